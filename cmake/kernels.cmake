@@ -20,9 +20,9 @@ function(surefoot_add_kernels isa)
     APPEND PROPERTY COMPILE_DEFINITIONS ${macro})
 endfunction()
 
-surefoot_add_kernels(baseline PARTS activations dense filter)
+surefoot_add_kernels(baseline PARTS activations ahead dense filter)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
-  surefoot_add_kernels(avx2 PARTS activations dense filter FLAGS -mavx2 -mfma)
+  surefoot_add_kernels(avx2 PARTS activations ahead dense filter FLAGS -mavx2 -mfma)
   if(SUREFOOT_AVX512)
     # Only the ELMs gain from it. GCC 12 reports its own AVX-512 intrinsics as uninitialised.
     surefoot_add_kernels(avx512 PARTS activations dense

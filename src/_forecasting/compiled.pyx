@@ -12,6 +12,7 @@ from surefoot._bridge cimport (
     Model,
     Progress,
     VectorView,
+    matrix_array,
     matrix_view,
     read_sample,
     vector_array,
@@ -34,6 +35,12 @@ cdef extern from "surefoot/forecaster.hpp" nogil:
         vector[double] upper
         Matrix quantiles
 
+    cdef cppclass KeptRows "surefoot::KeptRows":
+        vector[Index] positions
+        vector[double] values
+        Matrix exog
+        Index stand_ins
+
     cdef cppclass Core "surefoot::Forecaster"(CModel):
         Core(const Options& options) except +
         Options options() except +
@@ -42,12 +49,23 @@ cdef extern from "surefoot/forecaster.hpp" nogil:
         CTrace run(VectorView y, MatrixView exog, const Progress& progress) except +
         vector[Index] seasons() except +
         Index n_seen()
+        vector[double] marks() except +
+        KeptRows history() except +
         Distribution distribution(Index steps, MatrixView exog, VectorView levels) except +
         vector[double] simulate(
             Index steps, MatrixView exog, VectorView history, MatrixView history_exog, const Progress&
         ) except +
 
     Core* restore "surefoot_restore<surefoot::Forecaster>"(const string& data) except +
+
+
+cdef extern from "io/upgrade.hpp" namespace "surefoot::detail" nogil:
+    string upgrade_file(const string& data, VectorView recent) except +
+
+
+def upgraded(bytes data, recent):
+    """A saved Forecaster in today's format. `recent` are its last values, which an old one lacks."""
+    return <bytes>upgrade_file(data, vector_view(recent))
 
 
 cdef object to_array(const vector[double]& values):
@@ -85,6 +103,23 @@ cdef class CompiledForecaster(FromOptions):
         cdef Index seen = self.core().n_seen()
         self.release()
         return seen
+
+    def marks(self):
+        self.acquire()
+        try:
+            return tuple(self.core().marks())
+        finally:
+            self.release()
+
+    def history(self):
+        """The kept rows' positions, values and inputs, and how many of the first are stand-ins."""
+        cdef KeptRows rows
+        self.acquire()
+        try:
+            rows = self.core().history()
+        finally:
+            self.release()
+        return rows.positions, to_array(rows.values), matrix_array(rows.exog), rows.stand_ins
 
     def update(self, y, exog):
         cdef VectorView value, row

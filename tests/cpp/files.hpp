@@ -13,7 +13,7 @@ namespace files {
 
 namespace fs = std::filesystem;
 
-// Of both formats, in order. Only Python opens a Fleet.
+// Of every format, in order. Only Python opens a Fleet.
 inline std::vector<fs::path> saved_models() {
   std::vector<fs::path> paths;
   for (const fs::path& path : fs::recursive_directory_iterator(SAVED_FILES)) {

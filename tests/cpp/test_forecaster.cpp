@@ -104,3 +104,26 @@ TEST(forecaster_const_calls_may_overlap) {
   other.join();
   CHECK(ours == theirs);
 }
+
+TEST(forecaster_keeps_a_bounded_window_and_finds_marks) {
+  surefoot::ForecasterOptions options = small();
+  options.window = 100;
+  Forecaster model(options);
+  std::vector<double> y;
+  for (Index t = 0; t < 300; ++t) y.push_back(t == 290 ? -9999 : wave(t));
+  CHECK(model.run(y)(290).is_outlier);
+  const surefoot::KeptRows kept = model.history();
+  CHECK(kept.positions.size() == 100 && kept.positions[0] == 200 && kept.stand_ins == 0);
+  CHECK(std::isnan(kept.values[90]) && kept.values[99] == y[299]);
+  CHECK(model.marks() == std::vector<double>{-9999});
+}
+
+TEST(forecaster_has_a_record_after_an_interrupted_run) {
+  std::vector<double> u, y;
+  for (Index t = 0; t < 2'000'000; ++t) u.push_back(std::sin(1.0 * (t % 9973) * (t % 9973)));
+  for (const double input : u) y.push_back(50 + 8 * input);
+  Forecaster model(small());
+  CHECK_THROWS(surefoot::Interrupted,
+               model.run(y, u, [](Index done, Index) { return done < 2000; }));
+  CHECK_NEAR(model.forecast(1, std::vector<double>{0.9}).mean[0], 57.2, 0.5);
+}

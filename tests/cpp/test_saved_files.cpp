@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <map>
 #include <sstream>
 
 #include <surefoot/surefoot.hpp>
@@ -39,10 +40,10 @@ Points points(const Mlp& model) {
 Points points(const KalmanFilter& model) { return flat(model.predict(new_rows())); }
 Points points(const KalmanMlpRegressor& model) { return flat(model.predict(new_rows())); }
 
-// Only the first step is promised of a model that was saved in the middle of a fault.
-Points points(const Forecaster& model) {
+// Its forecasts are new. What it keeps is its next Step, with which the old ones began.
+Points points(Forecaster model) {
   const Matrix exog = new_rows(1, 1);
-  return model.forecast(1, model.n_exog().value_or(0) ? exog : MatrixView()).mean;
+  return {model.update(0, {exog.data(), model.n_exog().value_or(0)}).prediction};
 }
 
 Points points(const Elm& model) {
@@ -76,17 +77,18 @@ bool agree(double found, double expected) {
 }  // namespace
 
 TEST(saved_files_open_and_predict_the_same) {
-  int first_format = 0, second_format = 0;
+  std::map<std::string, int> counts;
   for (const fs::path& path : files::saved_models()) {
+    if (!fs::exists(fs::path(path).replace_extension(".json"))) continue;
     const Points found =
         files::with_model(read_saved(path), [](const auto& model) { return points(model); });
     const Points expected = recorded(path);
     const bool same = found.empty() == expected.empty() && found.size() <= expected.size() &&
                       std::equal(found.begin(), found.end(), expected.begin(), agree);
     check::require(same, files::name_of(path).c_str(), __FILE__, __LINE__);
-    ++(path.parent_path().filename() == "format-1" ? first_format : second_format);
+    ++counts[path.parent_path().filename().string()];
   }
-  CHECK(first_format == 32 && second_format > 32);
+  CHECK(counts["format-1"] == 32 && counts["format-2"] == 35 && counts["format-3"] >= 35);
 }
 
 TEST(loading_and_saving_changes_no_byte) {

@@ -84,6 +84,10 @@ def forecasters():
     yield "forecaster_gap", after(np.r_[y[:-5], [np.nan] * 5], horizon=3)
     yield "forecaster_stuck", after(np.r_[y[:-12], [y[-13]] * 12], horizon=3)
     yield "forecaster_suspect", after(np.r_[y[:-2], 30, 31], horizon=3, max_burst=4)
+    yield (
+        "forecaster_marked",
+        after(np.r_[y[:-9], -9999, y[-8:]], season="auto", horizon=12, window=300),
+    )
     noisy = np.r_[y[:-60], 100 * np.sin(np.arange(60) ** 2)]
     yield "forecaster_shelved", after(noisy, season=12)
 
@@ -156,18 +160,22 @@ def _inputs(model, X):
 
 
 def said(model):
-    """What a model says of new rows: its points, and any lower and upper bounds."""
+    """What a model says of new rows: its points, and any lower and upper bounds.
+
+    Of a Forecaster or a Fleet that is the next Step. Formats 1 and 2 recorded whole forecasts,
+    whose first steps were that Step.
+    """
     X, _ = rows(80, 90)
     if isinstance(model, Mlp):
         return {"points": model.forward(np.linspace(-1, 1, model.n_weights), X)}
     if isinstance(model, KalmanFilter):
         return {"points": model.predict(X, return_std=True)}
     if isinstance(model, surefoot.Forecaster):
-        ahead = model.forecast(exog=_inputs(model, rows(80, 80 + model.horizon)[0]))
-        return {"points": ahead.mean, "bounds": np.c_[ahead.lower, ahead.upper]}
+        step = copy.copy(model).update(0, _inputs(model, X[:1]))
+        return {"points": [step.prediction], "bounds": [[step.lower, step.upper]]}
     if isinstance(model, surefoot.Fleet):
-        ahead = model.forecast()
-        return {"points": np.c_[ahead["median"], ahead["ds"].dt.hour]}
+        steps = copy.copy(model).run(long_rows(80, 81))
+        return {"points": np.c_[steps["prediction"], steps["ds"].dt.hour]}
     if isinstance(model, surefoot.SoftSensor):
         now = copy.copy(model).update(X.iloc[0])
         return {"points": [now.prediction], "bounds": [[now.lower, now.upper]]}

@@ -61,6 +61,8 @@ FORECASTERS = {
     "promoted_sales": (promoted_sales, {"season": 7, "horizon": 14}),
     "rare_sales": (rare_sales, {"season": 7, "horizon": 28}),
     "turnover": (turnover, {"season": 12, "horizon": 12}),
+    "heated_load_found": (heated_load, {"season": "auto", "horizon": 24}),
+    "rare_sales_no_season": (rare_sales, {"season": None, "horizon": 28}),
 }
 FLEETS = {
     "fleet_load": (load, "h", 24),
@@ -112,8 +114,10 @@ def models():
 
 if __name__ == "__main__":
     folder = HERE / f"histories-{current_version()}"
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for name, model, rows, is_ahead in models():
+        if (folder / f"{name}.surefoot").exists():
+            continue
         learn(model, rows[~is_ahead])
         model.save(folder / f"{name}.surefoot")
         truth = rows[is_ahead].round(dict.fromkeys(["y", *inputs_of(rows)], 3))

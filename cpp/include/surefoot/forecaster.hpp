@@ -37,24 +37,34 @@ struct ForecasterOptions {
   double max_value = std::numeric_limits<double>::infinity();
   bool exog_shares_missing_values = true;  // Whether `missing_values` holds for exogenous columns.
   std::vector<double> exog_missing_values = {};  // Read as NaN in those alone.
+  // Whether to find marks for "missing" that are not listed, such as −9999, in every column.
+  bool find_marks = true;
+  std::optional<Index> window = {};  // The rows kept; by default those that a forecast reads.
 };
 
-// Each (steps). The mean is NaN before the first observation, and the bounds are as wide as the
-// range of values allows until there are enough errors to calibrate the confidence level.
+// Each (steps), and NaN before the first observation.
 struct Forecast {
   std::vector<double> mean;
   std::vector<double> lower;
   std::vector<double> upper;
 };
 
-// A Forecast in full. The median is the best point for absolute error, and its first step is the
-// next Step's prediction. The mean is the expected value. The bounds hold both.
+// A Forecast in full. The median is the best point for absolute error, and the mean is the expected
+// value. The bounds hold both.
 struct Distribution {
   std::vector<double> median;
   std::vector<double> mean;
   std::vector<double> lower;
   std::vector<double> upper;
   Matrix quantiles;  // (steps, levels)
+};
+
+// The rows that a Forecaster keeps, oldest first. Of a long gap it keeps only the start.
+struct KeptRows {
+  std::vector<Index> positions;  // Among all rows taken, from 0.
+  std::vector<double> values;    // NaN where missing, infinite or a mark.
+  Matrix exog;                   // (rows, columns)
+  Index stand_ins = 0;  // This many first rows were rebuilt from the state in an older file.
 };
 
 // An exogenous row belongs to the step that it helps to predict. The first call to `update` or
@@ -81,6 +91,11 @@ class SUREFOOT_EXPORT Forecaster final : public Model {
 
   // The rows taken so far, missing ones included.
   Index n_seen() const;
+
+  // The marks for "missing" that it has found, in the series or in an exogenous column.
+  std::vector<double> marks() const;
+
+  KeptRows history() const;
 
   // Predicts, then learns. NaN is a missing value, and infinity an outlier.   exog: (columns)
   Step update(double y, VectorView exog = {});

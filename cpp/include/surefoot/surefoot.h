@@ -63,6 +63,7 @@ SUREFOOT_EXPORT surefoot_status surefoot_kind(const surefoot_model* model, const
  *   "inputs", "outputs"  Of any model; 0 until data has fixed them.
  *   "classes"            Of an ELM; 0 for regression.
  *   "horizon"            Of a Forecaster.
+ *   "kept", "marks"      The rows in a Forecaster's window, and the marks that it has found.
  *   "seen"               The rows that a Forecaster or a SoftSensor has taken. */
 SUREFOOT_EXPORT surefoot_status surefoot_count(const surefoot_model* model, const char* name,
                                                int64_t* count);
@@ -138,6 +139,16 @@ SUREFOOT_EXPORT surefoot_status surefoot_forecaster_from_bytes(const void* bytes
 SUREFOOT_EXPORT surefoot_status surefoot_forecast(const surefoot_model* model, const double* x,
                                                   size_t steps, size_t inputs, double* median,
                                                   double* mean, double* lower, double* upper);
+
+/* The rows in the window, oldest first, and their positions among all rows taken.
+ *   x: (rows, inputs); y, positions: (rows); each optional */
+SUREFOOT_EXPORT surefoot_status surefoot_forecaster_history(const surefoot_model* model,
+                                                            size_t rows, size_t inputs, double* x,
+                                                            double* y, int64_t* positions);
+
+/* The marks for "missing" that it has found, such as -9999.   marks: (count) */
+SUREFOOT_EXPORT surefoot_status surefoot_forecaster_marks(const surefoot_model* model,
+                                                          double* marks, size_t count);
 
 /* ---- SoftSensor ---- */
 

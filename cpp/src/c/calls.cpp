@@ -15,11 +15,11 @@ struct Count {
   Index (surefoot_model::*get)() const;
 };
 
-constexpr Count kCounts[] = {{"inputs", &surefoot_model::inputs},
-                             {"outputs", &surefoot_model::outputs},
-                             {"classes", &surefoot_model::classes},
-                             {"horizon", &surefoot_model::horizon},
-                             {"seen", &surefoot_model::seen}};
+constexpr Count kCounts[] = {
+    {"inputs", &surefoot_model::inputs},   {"outputs", &surefoot_model::outputs},
+    {"classes", &surefoot_model::classes}, {"horizon", &surefoot_model::horizon},
+    {"kept", &surefoot_model::kept},       {"marks", &surefoot_model::marks},
+    {"seen", &surefoot_model::seen}};
 
 void check_room(const char* name, const double* out, std::size_t cols, const Matrix& result) {
   if (cols != static_cast<std::size_t>(result.cols())) {

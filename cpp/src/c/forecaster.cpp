@@ -17,6 +17,8 @@ struct ForecasterHandle final : Holder<Forecaster> {
   Index outputs() const override { return 1; }
   Index horizon() const override { return core.options().horizon; }
   Index seen() const override { return core.n_seen(); }
+  Index kept() const override { return core.history().exog.rows(); }
+  Index marks() const override { return static_cast<Index>(core.marks().size()); }
 
   void update(VectorView x, VectorView y, surefoot_step* steps) override {
     if (y.size() != 1) fail("outputs is ", y.size(), ", but a Forecaster has one; pass 1");
@@ -70,6 +72,11 @@ ForecasterOptions read_options(const surefoot_option* given, std::size_t count) 
   return options;
 }
 
+void check_count(const char* name, std::size_t given, Index count) {
+  if (given == static_cast<std::size_t>(count)) return;
+  fail(name, " is ", given, ", but the model has ", count, "; surefoot_count tells the sizes");
+}
+
 Handle open_only_forecaster(std::string_view bytes) {
   const std::string kind = saved_kind(bytes);
   if (kind == "forecaster") return open_forecaster(bytes);
@@ -115,5 +122,28 @@ surefoot_status surefoot_forecast(const surefoot_model* model, const double* x, 
     if (mean) std::copy_n(ahead.mean.data(), steps, mean);
     if (lower) std::copy_n(ahead.lower.data(), steps, lower);
     if (upper) std::copy_n(ahead.upper.data(), steps, upper);
+  });
+}
+
+surefoot_status surefoot_forecaster_history(const surefoot_model* model, size_t rows, size_t inputs,
+                                            double* x, double* y, int64_t* positions) {
+  return guard([&] {
+    const KeptRows kept =
+        as_kind<const ForecasterHandle>(model, "surefoot_forecaster_history").core.history();
+    check_count("rows", rows, kept.exog.rows());
+    check_count("inputs", inputs, kept.exog.cols());
+    if (x) std::copy_n(kept.exog.data(), kept.exog.size(), x);
+    if (y) std::copy_n(kept.values.data(), rows, y);
+    if (positions) std::copy_n(kept.positions.data(), rows, positions);
+  });
+}
+
+surefoot_status surefoot_forecaster_marks(const surefoot_model* model, double* marks,
+                                          size_t count) {
+  return guard([&] {
+    const auto found =
+        as_kind<const ForecasterHandle>(model, "surefoot_forecaster_marks").core.marks();
+    check_count("count", count, static_cast<Index>(found.size()));
+    if (count > 0) std::copy_n(found.data(), count, &required("marks", marks));
   });
 }

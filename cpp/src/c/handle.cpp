@@ -70,6 +70,8 @@ void surefoot_model::lacks(const char* what) const {
 surefoot::Index surefoot_model::classes() const { lacks("count of classes"); }
 surefoot::Index surefoot_model::horizon() const { lacks("horizon"); }
 surefoot::Index surefoot_model::seen() const { lacks("count of rows seen"); }
+surefoot::Index surefoot_model::kept() const { lacks("window"); }
+surefoot::Index surefoot_model::marks() const { lacks("marks"); }
 void surefoot_model::update(VectorView, VectorView, surefoot_step*) { lacks("surefoot_update"); }
 void surefoot_model::partial_fit(MatrixView, MatrixView) { lacks("surefoot_partial_fit"); }
 surefoot::Matrix surefoot_model::predict(MatrixView) const { lacks("surefoot_predict"); }

@@ -32,6 +32,8 @@ struct surefoot_model {
   virtual Index classes() const;
   virtual Index horizon() const;
   virtual Index seen() const;
+  virtual Index kept() const;
+  virtual Index marks() const;
 
   // steps: (y.size()), or null.
   virtual void update(VectorView x, VectorView y, surefoot_step* steps);

@@ -48,7 +48,7 @@ void Fitter::serialize_memory(Archive& archive) {
   archive.field("misfit", misfit_);
   archive.field("designed_at", designed_at_, 1, sample_.seen);
   archive.field("tuned_at", tuned_at_, 0, sample_.seen);
-  archive.added("tuned_numbers", tuned_numbers_, 0);
+  archive.field("tuned_numbers", tuned_numbers_);
   if (wants_pass()) return;
 
   const Index neurons = layer_.neurons();

@@ -48,12 +48,10 @@ void list_options(ElmOptions& options, Visit&& visit) {
   visit("n_jobs", options.n_jobs, in_range(-kMaxJobs, kMaxJobs, "use -1 for all cores"), not_zero,
         kMidstream);
   visit("seed", options.seed);
-  visit(
-      "features", options.features, [](const char*, Name name) { check_features(name); },
-      IfAbsent{"random"});
-  visit("merge_repeats", options.merge_repeats, IfAbsent{false});
-  visit("category_columns", options.category_columns, IfAbsent{std::vector<Index>()});
-  visit("time_columns", options.time_columns, IfAbsent{std::vector<Index>()});
+  visit("features", options.features, [](const char*, Name name) { check_features(name); });
+  visit("merge_repeats", options.merge_repeats);
+  visit("category_columns", options.category_columns);
+  visit("time_columns", options.time_columns);
 }
 
 }  // namespace surefoot::detail

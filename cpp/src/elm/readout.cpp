@@ -101,11 +101,7 @@ void Readout::serialize(Archive& archive, Index inputs, Index outputs, bool with
   archive.part("layer", layer_, inputs);
   const Index neurons = layer_.neurons();
   serialize_sized(archive, "hidden_mean", hidden_mean_, neurons);
-  if (with_root) {
-    serialize_sized(archive, "inverse_root", root_, neurons, neurons);
-  } else {
-    archive.retired({"inverse_root"});
-  }
+  if (with_root) serialize_sized(archive, "inverse_root", root_, neurons, neurons);
   serialize_sized(archive, "coefficients", coefficients_, outputs, neurons);
   serialize_sized(archive, "intercept", intercept_, outputs);
   archive.field("ridge", ridge_);

@@ -127,9 +127,10 @@ void Sample::serialize(Archive& archive) {
   const auto is_infinite = [](double value) { return std::isinf(value); };
   archive.check(std::none_of(x.data(), x.data() + x.size(), is_infinite) && all_finite(y),
                 "sample");
-  archive.added("merged_rows", merged, 0);
-  archive.added("has_groups", has_groups, false);
-  if (archive.loading() || keys != priority) archive.added("keys", keys, priority);
+  archive.field("merged_rows", merged);
+  archive.field("has_groups", has_groups);
+  if (archive.loading()) keys = priority;  // They are saved only where they differ.
+  if (archive.loading() ? archive.has("keys") : keys != priority) archive.field("keys", keys);
   const auto is_key = [](double value) { return std::isfinite(value); };
   archive.check(length(keys) == size() && std::all_of(keys.begin(), keys.end(), is_key), "keys");
   serialize_sized(archive, "importance", importance, size());

@@ -6,13 +6,12 @@
 #include <utility>
 
 #include "forecast/options.hpp"
-#include "forecast/season_search.hpp"
-#include "forecast/simulation.hpp"
-#include "forecast/stream.hpp"
+#include "forecast/reader.hpp"
+#include "forecast/series.hpp"
+#include "forecast/tracking/simulation.hpp"
 #include "io/envelope.hpp"
 #include "io/saved_options.hpp"
 #include "support/checks.hpp"
-#include "support/marks.hpp"
 #include "support/ticker.hpp"
 
 namespace surefoot {
@@ -25,41 +24,34 @@ constexpr const char* kKind = "forecaster";
 constexpr Index kMaxExog = 1'000;
 constexpr Index kMaxSimulated = 100'000'000;
 
-double read_value(double value, const std::vector<double>& marks) {
-  if (detail::is_marked(value, marks)) return detail::kNan;
-  return std::abs(value) < 1 / detail::kLargestValue ? 0 : value;
-}
-
 }  // namespace
 
 struct Forecaster::Impl {
   ForecasterOptions options;
   // Made at the first row, which tells the number of inputs.
-  std::optional<detail::SeriesStream> stream;
-  std::optional<detail::SeasonSearch> search;
-  Index seen = 0;
+  std::optional<detail::RowReader> reader;
+  std::optional<detail::Series> series;
   std::vector<double> given, row;  // Scratch for one exogenous row, as given and as read.
 
-  Index columns() const { return stream->exogenous().count(); }
+  Index columns() const { return series->window().columns(); }
 
-  detail::Cycles cycles() const {
-    return search ? search->cycles() : detail::given_cycles(options);
+  void read_listed(MatrixView exog, Index at, double* out) const {
+    for (Index col = 0; col < exog.cols(); ++col)
+      out[col] = detail::read_listed_input(options, exog(at, col));
   }
 
-  double read(double value) const { return read_value(value, options.missing_values); }
-
-  double read_input(double value) const {
-    return read_value(options.exog_shares_missing_values ? read(value) : value,
-                      options.exog_missing_values);
+  // For rows that are not learned.
+  double plan_value(double y) const {
+    return reader->plan_value(detail::read_listed_value(options, y));
   }
-
-  void read_row(MatrixView exog, Index at, double* out) const {
-    for (Index col = 0; col < exog.cols(); ++col) out[col] = read_input(exog(at, col));
+  void plan_row(MatrixView exog, Index at, double* out) const {
+    read_listed(exog, at, out);
+    reader->plan_inputs(out);
   }
 
   // `what` says which rows are wanted.
   void check_exog(const char* name, MatrixView exog, Index rows, const char* what) const {
-    if (stream && exog.cols() != columns()) {
+    if (series && exog.cols() != columns()) {
       if (columns() == 0) {
         fail(name, " has ", exog.cols(), " column(s), but the model learned without any; leave ",
              name, " out, or start a new Forecaster");
@@ -73,7 +65,7 @@ struct Forecaster::Impl {
     }
     for (Index at = 0; at < exog.rows(); ++at) {
       for (Index col = 0; col < exog.cols(); ++col) {
-        if (std::abs(read_input(exog(at, col))) > detail::kLargestValue) {
+        if (std::abs(detail::read_listed_input(options, exog(at, col))) > detail::kLargestValue) {
           fail(name, " contains ", exog(at, col), " at row ", at, ", column ", col,
                ", which counts as infinity; pass NaN, or list the value in exog_missing_values");
         }
@@ -82,50 +74,42 @@ struct Forecaster::Impl {
   }
 
   void start(Index columns) {
-    if (stream) return;
+    if (series) return;
     detail::check_range("the number of exog columns", columns, 0, kMaxExog, "pass fewer");
     detail::check_options(options, columns);
     row.resize(columns);
-    if (options.find_season && !search) search.emplace(columns);
-    stream.emplace(options, cycles(), columns);
+    reader.emplace(options, columns);
+    series.emplace(options,
+                   options.find_season ? std::optional(detail::SeasonSearch()) : std::nullopt,
+                   columns);
   }
 
-  Step update(double y, MatrixView exog, Index at) {
-    read_row(exog, at, row.data());
-    const double value = read(y);
-    const Step step = stream->update(value, row.data());
-    ++seen;
-    if (search && search->see(value, row.data())) learn_again();
-    return step;
-  }
-
-  // With the season that the search has just found.
-  void learn_again() {
-    detail::SeriesStream fresh(options, cycles(), columns());
-    for (Index at = 0; at < search->rows(); ++at) fresh.update(search->value(at), search->exog(at));
-    stream = std::move(fresh);
+  Step update(double y, MatrixView exog, Index at, Index rows_to_come) {
+    read_listed(exog, at, row.data());
+    reader->take_inputs(row.data());
+    const double value = reader->take_value(detail::read_listed_value(options, y));
+    return series->update(value, row.data(), rows_to_come);
   }
 
   void serialize(detail::Archive& archive) {
     detail::serialize_options(archive, options);
-    detail::check_options(options, 0);
-    Index count = stream ? columns() : -1;
+    Index count = series ? columns() : -1;
     archive.field("exog_columns", count, -1, kMaxExog);
+    detail::check_options(options, std::max<Index>(count, 0));
     if (count < 0) return;
-    if (options.find_season)
-      archive.part("season_search", search ? *search : search.emplace(count));
-    archive.expect_bytes(detail::least_saved_bytes(options, cycles(), count), "state");
-    start(count);
-    archive.part("stream", *stream);
-    // Format 1 did not count the missing rows of the warm-up.
-    archive.added(
-        "n_seen", seen,
-        std::max(stream->values(), stream->tracker() ? stream->tracker()->history().time() : 0));
+    if (archive.loading()) {
+      series = detail::Series::load(archive, options, count);
+      reader.emplace(options, count);
+      row.resize(count);
+    } else {
+      series->serialize(archive);
+    }
+    archive.part("marks", *reader);
   }
 };
 
 Forecaster::Forecaster(const ForecasterOptions& options)
-    : impl_(new Impl{options, {}, {}, 0, {}, {}}) {
+    : impl_(new Impl{options, {}, {}, {}, {}}) {
   detail::check_options(options, 0);
 }
 
@@ -139,16 +123,34 @@ Forecaster::~Forecaster() = default;
 const ForecasterOptions& Forecaster::options() const { return impl_->options; }
 
 std::optional<Index> Forecaster::n_exog() const {
-  return impl_->stream ? std::optional<Index>(impl_->columns()) : std::nullopt;
+  return impl_->series ? std::optional<Index>(impl_->columns()) : std::nullopt;
 }
 
 std::vector<Index> Forecaster::seasons() const {
-  const detail::Cycles cycles = impl_->cycles();
+  const detail::Cycles cycles =
+      impl_->series ? impl_->series->cycles() : detail::given_cycles(options());
   if (cycles.period == 0) return {};
   return {cycles.period, cycles.long_period};
 }
 
-Index Forecaster::n_seen() const { return impl_->seen; }
+Index Forecaster::n_seen() const { return impl_->series ? impl_->series->window().steps() : 0; }
+
+std::vector<double> Forecaster::marks() const {
+  return impl_->reader ? impl_->reader->marks() : std::vector<double>();
+}
+
+KeptRows Forecaster::history() const {
+  if (!impl_->series) return {};
+  const detail::Window& window = impl_->series->window();
+  KeptRows rows{{}, {}, Matrix(window.rows(), window.columns())};
+  for (Index row = 0; row < window.rows(); ++row) {
+    rows.positions.push_back(window.step(row));
+    rows.values.push_back(window.value(row));
+    std::copy_n(window.inputs(row), window.columns(), rows.exog.row(row));
+    rows.stand_ins += window.is_stand_in(row);
+  }
+  return rows;
+}
 
 Step Forecaster::update(double y, VectorView exog) {
   impl_->given.resize(exog.size());
@@ -156,7 +158,7 @@ Step Forecaster::update(double y, VectorView exog) {
   const MatrixView row(impl_->given.data(), 1, exog.size());
   impl_->check_exog("exog", row, 1, "this step");
   impl_->start(exog.size());
-  return impl_->update(y, row, 0);
+  return impl_->update(y, row, 0, 0);
 }
 
 Trace Forecaster::run(VectorView y, MatrixView exog, const Progress& progress) {
@@ -166,7 +168,7 @@ Trace Forecaster::run(VectorView y, MatrixView exog, const Progress& progress) {
   detail::Ticker ticker(progress, y.size());
   impl_->start(exog.cols());
   for (Index at = 0; at < y.size(); ++at) {
-    trace(at) = impl_->update(y[at], exog, at);
+    trace(at) = impl_->update(y[at], exog, at, y.size() - 1 - at);
     ticker.advance();
   }
   ticker.finish();
@@ -191,46 +193,47 @@ Distribution Forecaster::distribution(Index steps, MatrixView exog, VectorView l
     if (!(0 < level && level < 1))
       fail("a quantile's level must lie between 0 and 1, got ", level, "; use 0.9 for 90%");
   }
-  if (!impl_->stream || impl_->stream->values() == 0) {
+  if (!impl_->series || !impl_->series->has_values()) {
     const std::vector<double> unknown(steps, detail::kNan);
     Matrix quantiles(steps, levels.size());
     std::fill_n(quantiles.data(), quantiles.size(), detail::kNan);
     return {unknown, unknown, unknown, unknown, quantiles};
   }
   Matrix rows(steps, exog.cols());
-  for (Index at = 0; at < steps; ++at) impl_->read_row(exog, at, rows.row(at));
-  return impl_->stream->forecast(rows, std::move(wanted));
+  for (Index at = 0; at < steps; ++at) impl_->plan_row(exog, at, rows.row(at));
+  return impl_->series->forecast(rows, wanted);
 }
 
 std::vector<double> Forecaster::simulate(Index steps, MatrixView exog, VectorView history,
                                          MatrixView history_exog, const Progress& progress) const {
   detail::check_range("the number of steps", steps, 1, kMaxSimulated, "simulate in parts");
-  if (!impl_->stream || !impl_->stream->tracker()) {
+  if (!impl_->series || !impl_->series->stream().tracker()) {
     fail("the model has learned nothing to simulate with; first run it on at least 20 values, ",
          "8 of which differ from the one before");
   }
   impl_->check_exog("exog", exog, steps, "each step ahead");
 
-  detail::Simulation simulation(*impl_->stream);
+  detail::Simulation simulation(impl_->series->stream());
   std::vector<double> row(impl_->columns());
   detail::Ticker ticker(progress, history.size() + steps);
   if (history.size() > 0 || history_exog.rows() > 0) {
     impl_->check_exog("the history's exog", history_exog, history.size(), "each of its values");
     Index at = 0;
-    while (at < history.size() && !(std::abs(impl_->read(history[at])) <= detail::kLargestValue))
+    while (at < history.size() &&
+           !(std::abs(impl_->plan_value(history[at])) <= detail::kLargestValue))
       ++at;
     if (at == history.size()) fail("history has no finite value; pass at least one to start from");
-    simulation.restart(impl_->read(history[at]));
+    simulation.restart(impl_->plan_value(history[at]));
     for (; at < history.size(); ++at) {
-      impl_->read_row(history_exog, at, row.data());
-      simulation.follow(impl_->read(history[at]), row.data());
+      impl_->plan_row(history_exog, at, row.data());
+      simulation.follow(impl_->plan_value(history[at]), row.data());
       ticker.advance();
     }
   }
 
   std::vector<double> values(steps);
   for (Index at = 0; at < steps; ++at) {
-    impl_->read_row(exog, at, row.data());
+    impl_->plan_row(exog, at, row.data());
     values[at] = simulation.step(row.data());
     ticker.advance();
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "forecast/models/one_step_model.hpp"
+#include "forecast/tracking/one_step_model.hpp"
 #include "support/checks.hpp"
 
 namespace surefoot::detail {
@@ -11,7 +11,6 @@ namespace {
 
 constexpr Index kMaxLayers = 8;
 constexpr Index kMaxWeights = 5'000;
-constexpr Index kLeastExperts = 6;
 
 struct WeightCounts {
   double network;
@@ -63,6 +62,10 @@ void check_options(const ForecasterOptions& options, Index columns) {
   validate(options);
   check_seasons(options);
   check_value_range(options);
+  if (options.window > largest_window(columns)) {
+    fail("window is ", *options.window, ", but with ", columns, " exog column(s) it can be ",
+         largest_window(columns), " at most; keep fewer rows");
+  }
   const auto [network, linear] =
       count_weights(options, options.season || options.find_season, columns);
   const double weights = std::max(network, linear);
@@ -81,8 +84,7 @@ Cycles given_cycles(const ForecasterOptions& options) {
 double least_saved_bytes(const ForecasterOptions& options, Cycles cycles, Index columns) {
   const auto [network, linear] = count_weights(options, cycles.period > 0, columns);
   const double covariances = (network * (network - 1) + linear * (linear - 1)) / 2;
-  const Index forecasts = kLeastExperts * (options.horizon - 1);
-  return 8 * (covariances + static_cast<double>(forecasts + 2 * cycles.long_period));
+  return 8 * (covariances + static_cast<double>(2 * cycles.long_period));
 }
 
 }  // namespace surefoot::detail

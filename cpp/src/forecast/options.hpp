@@ -3,7 +3,7 @@
 
 #include <surefoot/forecaster.hpp>
 
-#include "forecast/models/season.hpp"
+#include "forecast/cycles.hpp"
 #include "support/options.hpp"
 
 namespace surefoot::detail {
@@ -12,6 +12,13 @@ inline constexpr Index kMaxLags = 500;
 inline constexpr Index kMaxSeason = 100'000;
 inline constexpr Index kMaxHorizon = 1'000;
 inline constexpr Index kMaxBurst = 1'000;
+inline constexpr Index kMaxWindow = 1'000'000;
+inline constexpr Index kMaxWindowCells = 20'000'000;
+
+// A row has a cell for its step, its value and each input.
+inline Index largest_window(Index columns) {
+  return std::min(kMaxWindow, kMaxWindowCells / (2 + columns));
+}
 
 void check_hidden_layers(const std::vector<Index>& sizes);
 
@@ -36,13 +43,15 @@ void list_options(ForecasterOptions& options, Visit&& visit) {
         [](const char*, const std::vector<Index>& sizes) { check_hidden_layers(sizes); });
   visit("seed", options.seed);
   visit("long_season", options.long_season,
-        in_range(3, kImpliedCycles * kMaxSeason, "give the steps in the long cycle"),
-        IfAbsent{std::nullopt});
-  visit("find_season", options.find_season, IfAbsent{false});
-  visit("min_value", options.min_value, IfAbsent{-kInfinity});
-  visit("max_value", options.max_value, IfAbsent{kInfinity});
-  visit("exog_shares_missing_values", options.exog_shares_missing_values, IfAbsent{true});
-  visit("exog_missing_values", options.exog_missing_values, IfAbsent{std::vector<double>()});
+        in_range(3, kImpliedCycles * kMaxSeason, "give the steps in the long cycle"));
+  visit("find_season", options.find_season);
+  visit("min_value", options.min_value);
+  visit("max_value", options.max_value);
+  visit("exog_shares_missing_values", options.exog_shares_missing_values);
+  visit("exog_missing_values", options.exog_missing_values);
+  visit("find_marks", options.find_marks);
+  visit("window", options.window,
+        in_range(2, kMaxWindow, "leave it out to keep what a forecast reads"));
 }
 
 // Throws std::invalid_argument unless a model with this many exogenous columns is within limits.

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
-#include "forecast/models/lag_state.hpp"
+#include "forecast/tracking/lag_state.hpp"
 #include "support/checks.hpp"
 #include "support/statistics.hpp"
 
@@ -143,22 +144,22 @@ Cycles find_cycles(const std::vector<double>& values) {
   return {};
 }
 
-bool SeasonSearch::see(double value, const double* exog) {
-  if (is_over_) return false;
-  if (rows() == kMaxRows) {
-    is_over_ = cycles_.period > 0;
-    const Index kept = is_over_ ? 0 : kMaxRows / 2;
-    values_ = std::vector<double>(values_.end() - kept, values_.end());
-    exog_ = std::vector<double>(exog_.end() - kept * columns_, exog_.end());
-    if (is_over_) return false;
-  }
-  values_.push_back(value);
-  exog_.insert(exog_.end(), exog, exog + columns_);
-  if (rows() < std::min(std::max(kLeastRows, searched_ + searched_ / kGrowth), kMaxRows))
-    return false;
-  searched_ = rows();
-  const Cycles before = cycles_;
-  cycles_ = find_cycles(values_);
+// After kMaxRows it looks again each time that half of them are new.
+bool SeasonSearch::is_due(const Window& window) const {
+  const Index next = searched_ < kMaxRows
+                         ? std::clamp(searched_ + searched_ / kGrowth, kLeastRows, kMaxRows)
+                         : searched_ + kMaxRows / 2;
+  return !is_over_ && window.steps() >= next;
+}
+
+bool SeasonSearch::search(const Window& window) {
+  searched_ = window.steps();
+  const Index last = window.last_value_row(window.rows());
+  if (last < 0) return false;
+  std::vector<double> values;
+  window.read(last, kMaxRows, kMaxRows, values);
+  const Cycles before = std::exchange(cycles_, find_cycles(values));
+  is_over_ = cycles_.period > 0 && (searched_ >= kMaxRows || window.is_full());
   return !(cycles_ == before);
 }
 
@@ -167,11 +168,7 @@ void SeasonSearch::serialize(Archive& archive) {
   archive.field("long_period", cycles_.long_period, 2 * cycles_.period,
                 kMaxMultiple * cycles_.period);
   archive.field("is_over", is_over_);
-  archive.field("searched", searched_, 0, kMaxRows);
-  archive.field("values", values_);
-  archive.field("exog", exog_);
-  archive.check(rows() <= kMaxRows && static_cast<Index>(exog_.size()) == rows() * columns_,
-                "exog");
+  archive.field("searched", searched_);
 }
 
 }  // namespace surefoot::detail

@@ -1,10 +1,10 @@
-// Looks for the season in the rows so far, each time they have grown by an eighth. It keeps the
-// rows, so that a model with the new season can learn them again.
+// Looks for the season in a window's rows, each time they have grown by an eighth.
 #pragma once
 
 #include <vector>
 
-#include "forecast/models/season.hpp"
+#include "forecast/cycles.hpp"
+#include "forecast/window.hpp"
 
 namespace surefoot::detail {
 
@@ -14,29 +14,23 @@ Cycles find_cycles(const std::vector<double>& values);
 
 class SeasonSearch {
  public:
-  static constexpr Index kMaxRows = 4096;
-
-  explicit SeasonSearch(Index columns) : columns_(columns) {}
+  static constexpr Index kMaxRows = 4096;  // That one search reads.
 
   Cycles cycles() const { return cycles_; }
 
-  // Returns whether the cycles have changed. With kMaxRows rows and a season the search is over,
-  // and without one it goes on with the newer half.   exog: (columns)
-  bool see(double value, const double* exog);
+  // It ends once it has found a season in kMaxRows rows, or in a full window.
+  bool is_over() const { return is_over_; }
+  bool is_due(const Window& window) const;
 
-  Index rows() const { return static_cast<Index>(values_.size()); }
-  double value(Index row) const { return values_[row]; }
-  const double* exog(Index row) const { return exog_.data() + row * columns_; }
+  // Returns whether the cycles have changed.
+  bool search(const Window& window);
 
   void serialize(Archive& archive);
 
  private:
-  Index columns_;
   Cycles cycles_;
   bool is_over_ = false;
-  Index searched_ = 0;  // The rows at the last search.
-  std::vector<double> values_;
-  std::vector<double> exog_;  // (rows, columns)
+  Index searched_ = 0;  // The window's steps at the last search.
 };
 
 }  // namespace surefoot::detail

@@ -65,12 +65,6 @@ Archive::Scope Archive::enter(const char* name) {
 // Items come in order, or finding them could take quadratic time.
 bool Archive::is_at_item() const { return !scope_.rest.empty() && scope_.rest[0] == '\0'; }
 
-void Archive::retired(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (const std::optional<Field> field = find(name)) mark_read(*field);
-  }
-}
-
 void Archive::finish() const {
   if (scope_.rest.empty()) return;
   throw FormatError(join("the saved model has the field '",

@@ -4,12 +4,11 @@
 // Saving changes nothing. Loading trusts nothing: a file with a valid checksum may still be made
 // up, so every size or index that later code relies on is read with a range or tested with `check`.
 //
-// Fields are found by name, so a class may reorder them. It adds one with `added`, and drops one
-// with `retired`. A field that nothing asks for comes from a newer release, and is an error.
+// Fields are found by name, so a class may reorder them. It knows only today's: upgrade.hpp brings
+// an older file up to date first. A field that nothing asks for is an error.
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -90,18 +89,8 @@ class Archive {
     list(name, static_cast<Index>(members.size()), [&](Index i) { members[i].serialize(*this); });
   }
 
-  // Whether a field or scope that older files lack is there to move. It is always there to save.
-  bool has(const char* name) const { return !loading() || find(name); }
-
-  // A field that older files lack.
-  template <class T, class Default>
-  void added(const char* name, T& value, Default if_absent) {
-    if (has(name)) return field(name, value);
-    value = std::move(if_absent);
-  }
-
-  // Fields or scopes that only older files have. They are skipped.
-  void retired(std::initializer_list<const char*> names);
+  // While loading, whether a field or scope that is not always saved is there.
+  bool has(const char* name) const { return loading() && find(name); }
 
   // While loading, throws FormatError about `what` unless the condition holds.
   void check(bool condition, const char* what) const {

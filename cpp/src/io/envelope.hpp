@@ -8,12 +8,12 @@
 #include <string_view>
 
 #include "io/archive.hpp"
-#include "io/format_1.hpp"
+#include "io/upgrade.hpp"
 #include "support/checks.hpp"
 
 namespace surefoot::detail {
 
-inline constexpr std::uint32_t kVersion = 2;
+inline constexpr std::uint32_t kVersion = 3;
 inline constexpr std::size_t kHeaderBytes = 20;
 
 // Turns kHeaderBytes of room, followed by a body, into a saved model.
@@ -34,8 +34,9 @@ Body unseal(std::string_view bytes);
 template <class Read>
 auto restore(std::string_view bytes, const char* kind, Read read) {
   const Body body = unseal(bytes);
-  const std::string imported = body.version == 1 ? import_format_1(body.fields) : "";
-  Archive archive(body.version == 1 ? imported : body.fields);
+  const bool is_old = body.version < kVersion;
+  const std::string upgraded = is_old ? upgrade(body.fields, body.version) : "";
+  Archive archive(is_old ? upgraded : body.fields);
   std::string found, metadata;
   archive.field("kind", found);
   if (found != kind) {

@@ -1,11 +1,10 @@
 // The order of format 1's fields, and the name and scope of each in format 2.
 //
-// These tables describe files that exist, and so never change. A class that drops or adds a field
-// says so in its own `serialize`.
+// These tables describe files that exist, and so never change.
 //
 // The name of the next field always tells whether an entry is present, so every entry is optional
 // here. The classes then miss what they need.
-#include "io/format_1.hpp"
+#include "io/upgrade.hpp"
 
 #include <algorithm>
 #include <vector>

@@ -6,22 +6,10 @@
 
 namespace surefoot::detail {
 
-template <class T, class Trait>
-bool take_default(T&, const Trait&) {
-  return false;
-}
-
-template <class T, class Default>
-bool take_default(T& value, const IfAbsent<Default>& mark) {
-  value = mark.value;
-  return true;
-}
-
 // The caller validates what was loaded.
 template <class Options>
 void serialize_options(Archive& archive, Options& options) {
-  const auto move = [&](const char* name, auto& value, const auto&... traits) {
-    if (!archive.has(name) && (take_default(value, traits) || ...)) return;
+  const auto move = [&](const char* name, auto& value, const auto&...) {
     if constexpr (std::is_same_v<decltype(value), Index&>) {
       archive.field(name, value, -Archive::kMaxCount, Archive::kMaxCount);
     } else {

@@ -40,10 +40,10 @@ Isa best_isa() {
 
 const Kernels& kernels() {
 #ifdef SUREFOOT_HAS_AVX2
-  static constexpr Kernels kAvx2{avx2::kActivations, avx2::kFilter};
+  static constexpr Kernels kAvx2{avx2::kActivations, avx2::kFilter, avx2::kAhead};
   if (best_isa() != Isa::kBaseline) return kAvx2;
 #endif
-  static constexpr Kernels kBaseline{baseline::kActivations, baseline::kFilter};
+  static constexpr Kernels kBaseline{baseline::kActivations, baseline::kFilter, baseline::kAhead};
   return kBaseline;
 }
 

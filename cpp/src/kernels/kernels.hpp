@@ -1,4 +1,4 @@
-// The hot loops, compiled once per instruction set and reached through a table. This is the Kalman
+// The hot loops, compiled once per instruction set and reached through a table. This is the stream
 // models' table, and dense.hpp has the ELMs'.
 //
 // Code in the .ipp files runs only on CPUs that have its instruction set. So it lives in the
@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/activations.hpp"
+#include "kernels/ahead.hpp"
 #include "kernels/filter.hpp"
 
 namespace surefoot::detail {
@@ -18,6 +19,7 @@ Isa best_isa();
 struct Kernels {
   const ActivationList& activations;
   const FilterKernels& filter;
+  const AheadKernels& ahead;
 };
 
 // The table for this CPU. It stops at AVX2, since AVX-512 slows the filter by 10 to 20%.
@@ -27,6 +29,7 @@ const Kernels& kernels();
   namespace isa {                           \
   extern const ActivationList kActivations; \
   extern const FilterKernels kFilter;       \
+  extern const AheadKernels kAhead;         \
   }
 SUREFOOT_DECLARE_KERNELS(baseline)
 SUREFOOT_DECLARE_KERNELS(avx2)

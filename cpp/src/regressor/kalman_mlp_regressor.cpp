@@ -78,7 +78,7 @@ struct KalmanMlpRegressor::State {
     archive.field("inputs", n_inputs);
     archive.field("outputs", n_outputs);
     archive.field("n_epochs", epochs);
-    archive.added("n_merged", merged, 0);
+    archive.field("n_merged", merged);
     archive.field("row_weights", row_weights);
     if (n_inputs == 0) return;
     if (archive.loading()) {

@@ -300,7 +300,7 @@ void Learner::serialize(Archive& archive) {
   archive.part("filter", filter_);
   if (drift_) archive.part("drift", *drift_);
   archive.array("mean_input", mean_input_);
-  if (archive.has("last_input")) archive.array("last_input", z_);
+  archive.array("last_input", z_);
 }
 
 }  // namespace surefoot::detail

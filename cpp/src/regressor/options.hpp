@@ -30,8 +30,8 @@ void list_options(KalmanMlpRegressorOptions& options, Visit&& visit) {
   visit("outlier_threshold", options.outlier_threshold, valid_threshold, kMidstream);
   visit("dtype", options.dtype);
   visit("seed", options.seed);
-  visit("missing_values", options.missing_values, IfAbsent{std::vector<double>()});
-  visit("merge_repeats", options.merge_repeats, IfAbsent{false});
+  visit("missing_values", options.missing_values);
+  visit("merge_repeats", options.merge_repeats);
 }
 
 }  // namespace surefoot::detail

@@ -246,20 +246,18 @@ void RegressorStream::serialize(Archive& archive) {
   archive.field("on_trial", on_trial);
   if (on_trial && archive.loading()) challenger_.emplace(ScaledFilter(config_));
   if (on_trial) challenger_->serialize(archive, config_);
-  if (!on_trial) archive.retired({"trial_rows", "lead", "score"});
   if (archive.loading() && archive.has("specialist"))
     specialist_.emplace(config_, model_.learner());
   if (specialist_) archive.part("specialist", *specialist_, config_);
   archive.part("recent_rows", recent_);
   archive.parts("calibrations", calibrations_);
-  archive.added("mean_weight", mean_weight_, 1);
-  archive.added("weight_count", weight_count_, RecentRows::kCapacity);
+  archive.field("mean_weight", mean_weight_);
+  archive.field("weight_count", weight_count_);
   inputs_.serialize(archive, "still_rows");
   rows_.serialize(archive, "repeats");
   archive.array("large_error_rate", large_error_rate_);
   archive.field("out_of_range_rate", out_of_range_rate_);
-  archive.added("refusal_rate", refusal_rate_, 0);
-  archive.retired({"usual_z"});
+  archive.field("refusal_rate", refusal_rate_);
 }
 
 }  // namespace surefoot::detail

@@ -22,11 +22,7 @@ constexpr double kWinningWeight = 0.55;
 
 }  // namespace
 
-// Older files hold a lead: the mean of ln(the holder's error / the rival's), ahead from 0.7.
-Trial::Record Trial::with_lead(double lead) {
-  const double share = 0.5 + clip(lead, 2) / 0.7 * (kAheadWeight - 0.5);
-  return {{1 - share, share}, RecentRows::kCapacity};
-}
+Trial::Record Trial::tied() { return {{0.5, 0.5}, RecentRows::kCapacity}; }
 
 void Trial::score(const double* y, const Learner& holder) {
   double held = kErrorFloor, challenged = kErrorFloor;
@@ -54,7 +50,7 @@ bool Trial::has_won_round() const {
 
 void Trial::start_round() {
   rows_ = 0;
-  round_ = with_lead(0);
+  round_ = tied();
 }
 
 // A record starts with so many rows that their count no longer matters.
@@ -67,14 +63,8 @@ void Trial::serialize_record(Archive& archive, const char* name, Record& record)
 void Trial::serialize(Archive& archive, const RegressorConfig& config) {
   archive.part("challenger", rival_, config);
   archive.field("trial_rows", rows_);
-  if (archive.has("lately")) {
-    serialize_record(archive, "lately", lately_);
-    return serialize_record(archive, "round", round_);
-  }
-  double lead = 0;
-  archive.field("lead", lead);
-  archive.retired({"score"});
-  round_ = lately_ = with_lead(lead);
+  serialize_record(archive, "lately", lately_);
+  serialize_record(archive, "round", round_);
 }
 
 }  // namespace surefoot::detail

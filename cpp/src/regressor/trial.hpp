@@ -32,13 +32,13 @@ class Trial {
 
  private:
   using Record = Blend<2, 1>;  // Of the rival, then the holder.
-  static Record with_lead(double lead);
+  static Record tied();
   static void serialize_record(Archive& archive, const char* name, Record& record);
 
   ScaledFilter rival_;
   Index rows_;
-  Record lately_ = with_lead(0);
-  Record round_ = with_lead(0);
+  Record lately_ = tied();
+  Record round_ = tied();
 };
 
 }  // namespace surefoot::detail

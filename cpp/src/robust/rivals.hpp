@@ -55,7 +55,7 @@ class Blend {
   void serialize(Archive& archive) {
     archive.array("losses", losses_);
     archive.array("weights", weights_);
-    archive.added("count", count_, 0);
+    archive.field("count", count_);
   }
 
  private:

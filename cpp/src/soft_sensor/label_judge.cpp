@@ -88,8 +88,8 @@ bool LabelJudge::judge(double label, double estimate, bool is_stale) {
 
 void LabelJudge::serialize(Archive& archive) {
   archive.part("errors", errors_[false]);
-  if (archive.has("stale_errors")) archive.part("stale_errors", errors_[true]);
-  archive.added("former_estimate", former_estimate_, kNan);
+  archive.part("stale_errors", errors_[true]);
+  archive.field("former_estimate", former_estimate_);
   archive.part("calibration", calibration_);
   archive.array("slip_shares", slip_shares_);
   archive.field("last_class", last_class_, kNotFar, 2 * kSizes - 1);

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "forecast/models/expert.hpp"
+#include "robust/expert.hpp"
 #include "robust/scaler.hpp"
 #include "soft_sensor/ring.hpp"
 #include "soft_sensor/row_context.hpp"

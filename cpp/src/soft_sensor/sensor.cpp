@@ -80,7 +80,7 @@ void Sensor::serialize(Archive& archive) {
   archive.field("spike_run", spike_run_, 0, kMaxSpikeRun);
   archive.field("gap", gap_);
   archive.field("last_gap", last_gap_);
-  archive.added("rows_to_forget", rows_to_forget_, 0);
+  archive.field("rows_to_forget", rows_to_forget_);
   archive.field("stale_rows", stale_rows_, 0, kPastRows);
   archive.part("changes", changes_);
 }

@@ -4,7 +4,7 @@
 //
 // for every member. That list serves validation (here), saving (io/saved_options.hpp) and the
 // Python binding. A trait is a rule, which is called with the name and the value and throws if the
-// value is bad, or one of the marks below. The rules of an empty optional are not called.
+// value is bad, or the mark below. The rules of an empty optional are not called.
 #pragma once
 
 #include <algorithm>
@@ -23,14 +23,6 @@ namespace surefoot::detail {
 // Marks an option that may change once the model has learned.
 struct Midstream {};
 inline constexpr Midstream kMidstream;
-
-// Marks an option that older files lack, and gives its value in them.
-template <class T>
-struct IfAbsent {
-  T value;
-};
-template <class T>
-IfAbsent(T) -> IfAbsent<T>;
 
 template <class Mark, class... Traits>
 inline constexpr bool has_trait = (std::is_same_v<Mark, std::decay_t<Traits>> || ...);
@@ -55,14 +47,9 @@ inline auto valid_dof() {
   return [](const char*, double dof) { check_dof(dof); };
 }
 
-template <class Trait>
-inline constexpr bool is_mark = std::is_same_v<Trait, Midstream>;
-template <class T>
-inline constexpr bool is_mark<IfAbsent<T>> = true;
-
 template <class Trait, class T>
 void apply_rule(const Trait& trait, const char* name, const T& value) {
-  if constexpr (!is_mark<Trait>) trait(name, value);
+  if constexpr (!std::is_same_v<Trait, Midstream>) trait(name, value);
 }
 
 template <class Trait, class T>

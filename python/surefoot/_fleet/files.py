@@ -20,11 +20,14 @@ from surefoot._fleet.series import SeriesModel
 from surefoot._fleet.settings import Settings
 from surefoot._fleet.stamps import StampType
 from surefoot._fleet.state import State
+from surefoot._forecasting.compiled import upgraded
 from surefoot._forecasting.forecaster import Forecaster
 from surefoot._shared import metadata
-from surefoot._shared.arrays import PathLike
+from surefoot._shared.arrays import Floats, PathLike
 
-_VERSION = 1
+#: The models in version 1 have no window.
+_VERSION = 2
+_UPGRADED_STEPS = 5000  # The furthest back that their recent rows are taken into one.
 _HEAD = "fleet.json"
 #: What reading an archive with any content may raise.
 _DAMAGE = (
@@ -127,14 +130,26 @@ def _restore(head: dict[str, Any], archive: zipfile.ZipFile) -> State:
     phases = max(state.calendar.cycles, default=1)
     for number, key in enumerate(head["ids"]):
         saved = metadata.decode(archive.read(f"{number}.json"))
-        core = Forecaster._compiled._from_bytes(archive.read(f"{number}.surefoot"))
         seen = np.unpackbits(np.frombuffer(saved["hours"]["seen"], np.uint8), count=phases)
         positions = np.frombuffer(saved["recent_positions"], np.int64)
+        recent = Rows(positions, np.frombuffer(saved["recent_values"]).reshape(len(positions), 1))
+        model = archive.read(f"{number}.surefoot")
+        if head["version"] == 1:
+            model = upgraded(model, _by_tick(recent, state.calendar, saved["tick"]))
         state.series[key] = SeriesModel(
-            Forecaster._restore(core, {}),
+            Forecaster._restore(Forecaster._compiled._from_bytes(model), {}),
             saved["position"],
             saved["tick"],
             OpeningHours(**saved["hours"] | {"seen": seen.astype(bool)}),
-            Rows(positions, np.frombuffer(saved["recent_values"]).reshape(len(positions), 1)),
+            recent,
         )
     return state
+
+
+def _by_tick(recent: Rows, calendar: Calendar, last_tick: int) -> Floats:
+    """The values as the model took them, with NaN in the gaps."""
+    ages = last_tick - calendar.ticks(recent.positions)
+    is_near = (ages >= 0) & (ages < _UPGRADED_STEPS)
+    values = np.full(ages[is_near].max(initial=-1) + 1, np.nan)
+    values[ages[is_near]] = recent.values[is_near, 0]
+    return values[::-1]

@@ -231,7 +231,10 @@ class Fleet(TakesTurns):
         return results.to_frame(parts, results.EVENT_COLUMNS, table.layout)
 
     def save(self, path: PathLike) -> None:
-        """Write every series to one file, atomically. `surefoot.load` reads it back."""
+        """Write every series to one file, atomically. `surefoot.load` reads it back.
+
+        The file holds each series' recent history.
+        """
         with files.replacing(path) as file:
             self._write(file)
 

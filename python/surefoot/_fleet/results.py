@@ -64,6 +64,6 @@ def warn_if_unknown(forecasts: Mapping[Id, Sequence[Columns]]) -> None:
         key for key, (part,) in forecasts.items() if not np.isfinite(part["upper"]).all()
     ]:
         warn(
-            f"{name_of(min(unknown))} has too few values for a forecast with finite bounds "
-            f"({len(unknown)} such series); give it more rows"
+            f"{name_of(min(unknown))} has no value yet, so its forecast is NaN "
+            f"({len(unknown)} such series); give it rows that are not missing"
         )

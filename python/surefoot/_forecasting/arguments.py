@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal, TypeAlias
 from surefoot._shared.arguments import integer, reals
 from surefoot._shared.options import (
     Arguments,
-    MissingValues,
     Options,
     RandomSource,
     Translation,
@@ -58,6 +57,15 @@ def _range_argument(options: Options) -> Any:
     return "auto" if limits[0] is None else None if limits == (-inf, inf) else limits
 
 
+def _mark_options(marks: Marks) -> Options:
+    listed = _marks(marks, "missing_values")
+    return {"missing_values": listed, "find_marks": marks is None or bool(listed)}
+
+
+_MARKS = Translation(
+    _mark_options,
+    lambda options: options["missing_values"] or (None if options["find_marks"] else ()),
+)
 _EXOG_MARKS = Translation(
     lambda marks: {
         "exog_shares_missing_values": _is(marks, "same"),
@@ -77,8 +85,9 @@ class ForecasterArguments(Arguments):
     _: KW_ONLY
     season: Annotated[int | tuple[int, int] | Literal["auto"] | None, _SEASON] = None
     horizon: int = 1
+    window: int | Literal["auto"] = "auto"
     confidence_level: float = 0.9
-    missing_values: MissingValues = None
+    missing_values: Annotated[Marks, _MARKS] = None
     exog_missing_values: Annotated[Marks | Literal["same"], _EXOG_MARKS] = "same"
     value_range: Annotated[tuple[float | None, float | None] | Literal["auto"] | None, _RANGE] = (
         "auto"

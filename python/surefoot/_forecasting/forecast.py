@@ -30,8 +30,8 @@ class Forecast:
     Attributes
     ----------
     mean : ndarray of shape (steps,)
-        The expected values, which add up over steps. They leave the `median` only as far as the
-        errors are clearly skewed, as with sales on few days.
+        The expected values, which add up over steps. With sales on few days they lie far above
+        the `median`.
     lower, upper : ndarray of shape (steps,)
         An interval for each new observation. It may be asymmetric, and holds mean and median.
     """
@@ -55,7 +55,7 @@ class Forecast:
 
     @property
     def median(self) -> Floats:
-        """The best points for absolute error. The first is the next `Step`'s prediction."""
+        """The best points for absolute error. For counts they are whole numbers."""
         return self.mean if self._median is None else self._median
 
     @property

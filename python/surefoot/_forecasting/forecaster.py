@@ -26,9 +26,9 @@ from surefoot._shared.warn import warn
 class Forecaster(ForecasterArguments, StreamModel):
     """Forecast one series as it arrives, with intervals and outlier flags.
 
-    It needs no scaling, cleaning or tuning. It bridges gaps, keeps spikes out of its history,
-    follows lasting shifts, and its memory does not grow with the stream. The arguments are
-    read-only attributes.
+    It needs no scaling, cleaning or tuning. A Kalman-trained model predicts and judges each next
+    value. Forecasts come from a small pretrained network that reads a window of the last rows,
+    joined with that model where its record is better. The arguments are read-only attributes.
 
     Parameters
     ----------
@@ -38,28 +38,32 @@ class Forecaster(ForecasterArguments, StreamModel):
         Steps per cycle, such as 24 for hourly data. That implies a long cycle of seven, the week; a
         pair gives both. "auto" looks for them in the data.
     horizon : int, default=1
-        The most steps that `forecast` gives. Time per observation grows with its logarithm.
+        The most steps that `forecast` gives.
+    window : int or "auto", default="auto"
+        The rows kept, up to a million. "auto" keeps those that a forecast reads: eight long cycles,
+        and at least 520. A saved model holds them.
     confidence_level : float, default=0.9
         The share of new observations that the intervals should hold.
     missing_values : float or sequence of float, optional
-        Values that stand for "missing", as NaN does.
+        Values that stand for "missing", as NaN does. Customary marks such as -9999 are found
+        without being named, and flagged; ``()`` stops that search.
     exog_missing_values : float or sequence of float, "same" or None, default="same"
         The same for the exogenous columns.
     value_range : (low, high), "auto" or None, default="auto"
-        Predictions and bounds keep within it. "auto" keeps them at or above 0 while every good
-        value has been.
+        Predictions and bounds keep within it. "auto" keeps them at or above 0 while the good
+        values have been, but for a few returns.
     max_burst : int, default=1
         The longest run of outliers to bridge. A longer run is followed as a real shift.
     outlier_threshold : float, default=6.0
         The error, in predictive standard deviations, beyond which a value is flagged; at least 3.
-        Infinity turns flags and cleaning off.
+        Infinity turns off flags, the search for marks, and the one-step model's cleaning.
     dof : float, default=4.0
         Degrees of freedom of the noise model. Lower values learn less from large errors.
     hidden_layer_sizes : sequence of int, default=(8,)
-        The network's hidden layers. ``()`` leaves a linear model, which is faster, and ``(16,)``
-        does better on a strongly nonlinear system with little noise.
+        The one-step model's hidden layers. ``()`` leaves a linear model, which is faster, and
+        ``(16,)`` does better on a strongly nonlinear system with little noise.
     random_state : int, Generator or RandomState, optional
-        Seeds the network's initial weights.
+        Seeds the one-step model's initial weights.
 
     Examples
     --------
@@ -86,6 +90,33 @@ class Forecaster(ForecasterArguments, StreamModel):
     def seasons_(self) -> tuple[int, ...]:
         """The steps in the short and the long cycle; empty if there are none, or none found yet."""
         return self._core.seasons()
+
+    @property
+    def marks_(self) -> tuple[float, ...]:
+        """The marks for "missing" that it has found, in the series or in an exogenous column."""
+        return self._core.marks()
+
+    def history(self) -> Any:
+        """The rows in the window, from which forecasts are computed.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The series and each exogenous column, by the row's position among all rows taken. Marks
+            and infinite values are NaN, and of a long gap only the start is kept. While it holds
+            rows that were rebuilt from an older release's file, ``is_stand_in`` tells them.
+        """
+        import pandas as pd
+
+        with self._turn:
+            positions, values, inputs, stand_ins = self._core.history()
+            names = [
+                *(self._target_names or ["y"]),
+                *(self._input_names or (f"x{i}" for i in range(inputs.shape[1]))),
+            ]
+        index = pd.Index(positions, dtype=np.int64, name="position")
+        rows = pd.DataFrame(np.column_stack([values, inputs]), index, names)
+        return rows.assign(is_stand_in=np.arange(len(rows)) < stand_ins) if stand_ins else rows
 
     def update(self, y: float, exog: Data = None) -> Step:
         """Predict one value, then learn from it.
@@ -153,8 +184,7 @@ class Forecaster(ForecasterArguments, StreamModel):
         Returns
         -------
         Forecast
-            The bounds are infinite, with a warning, for as long as those of `update` are. Before
-            the first value everything is NaN.
+            Before the first value everything is NaN.
         """
         with self._turn:
             table = self._table(exog, row_ok=True)
@@ -164,7 +194,6 @@ class Forecaster(ForecasterArguments, StreamModel):
             parts = self._core.forecast(integer(steps, "steps"), table, levels)
             ahead = Forecast._of(parts, levels, self._clock_now())
             self._check_future(exog)
-        warn_if_unbounded(ahead.upper[:1], self.confidence_level)
         return ahead
 
     def simulate(self, exog: Data, history: Data = None) -> Floats:

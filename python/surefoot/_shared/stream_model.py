@@ -38,7 +38,10 @@ class StreamModel(Wrapper):
         return rows
 
     def save(self, path: PathLike) -> None:
-        """Write the whole model to `path`, atomically. `surefoot.load` reads it back."""
+        """Write the whole model to `path`, atomically. `surefoot.load` reads it back.
+
+        The file holds the model's recent rows.
+        """
         with self._turn:
             self._core._save(path, metadata.encode(self._describe()))
 

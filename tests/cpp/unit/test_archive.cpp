@@ -1,8 +1,9 @@
-// How a class may change while its old files keep opening.
+// How fields are found, and what is refused.
 #include <functional>
 
 #include "check.hpp"
 #include "io/archive.hpp"
+#include "io/tree.hpp"
 
 using namespace surefoot;
 using detail::Archive;
@@ -39,21 +40,34 @@ TEST(fields_may_be_read_in_any_order) {
   CHECK(a == 1 && b == 2 && c == 3);
 }
 
-TEST(an_added_field_takes_its_default_and_a_retired_one_is_skipped) {
-  double c = 0, rate = 0;
-  save_then_load(three_fields, [&](Archive& archive) {
-    archive.added("rate", rate, 0.08);
-    archive.added("c", c, 9.0);
-    archive.retired({"a", "inner", "never saved"});
-  });
-  CHECK(rate == 0.08 && c == 3);
+TEST(a_tree_changes_only_the_fields_that_it_is_told_to) {
+  std::string bytes;
+  Archive writer(bytes);
+  three_fields(writer);
+  detail::Tree tree(bytes);
+  CHECK(tree.real("inner/b") == 2 && !tree.find("inner/a") && tree.bytes() == bytes);
+  CHECK_THROWS(FormatError, tree.integer("a"));
+  CHECK_THROWS(FormatError, tree.real("a/b"));
+
+  tree.remove({"a", "never saved"});
+  tree.at("inner").set_real("b", 5);
+  tree.set_scope("more").set_integer("count", 7);
+  const std::string changed = tree.bytes();
+  Archive reader{std::string_view(changed)};
+  double b = 0, c = 0;
+  Index count = 0;
+  reader.scope("inner", [&] { reader.field("b", b); });
+  reader.scope("more", [&] { reader.field("count", count); });
+  reader.field("c", c);
+  reader.finish();
+  CHECK(b == 5 && c == 3 && count == 7);
 }
 
 TEST(an_unknown_a_missing_and_a_mistyped_field_are_errors) {
   double number = 0;
   Index count = 0;
   const Fields readers[] = {
-      [](Archive& archive) { archive.retired({"a", "inner"}); },
+      [&](Archive& archive) { archive.field("a", number); },
       [&](Archive& archive) { archive.field("b", number); },
       [&](Archive& archive) { archive.field("a", count); },
   };

@@ -25,8 +25,8 @@ void list_options(OldOptions& options, Visit&& visit) {
 template <class Visit>
 void list_options(Options& options, Visit&& visit) {
   visit("lags", options.lags, in_range(1, 9, "use fewer"));
-  visit("rate", options.rate, positive("use 0.5"), kMidstream, IfAbsent{0.25});
-  visit("marks", options.marks, IfAbsent{std::vector<double>{}});
+  visit("rate", options.rate, positive("use 0.5"), kMidstream);
+  visit("marks", options.marks);
 }
 
 template <class Loaded, class Saved>
@@ -55,9 +55,8 @@ TEST(only_midstream_options_may_change) {
   CHECK_THROWS(std::invalid_argument, validate_change(Options{3}, Options{3, 0.5, {0, -9999}}));
 }
 
-TEST(an_option_that_an_older_file_lacks_takes_its_marked_value) {
-  const auto old = reloaded<Options>(OldOptions{4});
-  CHECK(old.lags == 4 && old.rate == 0.25 && old.marks.empty());
+TEST(a_file_has_exactly_the_listed_options) {
+  CHECK_THROWS(FormatError, reloaded<Options>(OldOptions{4}));
   const auto current = reloaded<Options>(Options{});
   CHECK(!current.lags && current.rate == 0.5 && current.marks.size() == 2);
   CHECK_THROWS(FormatError, reloaded<OldOptions>(Options{}));

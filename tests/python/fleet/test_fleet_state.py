@@ -74,7 +74,7 @@ def test_other_archives_are_refused(path):
     with zipfile.ZipFile(path) as archive:
         head = archive.read("fleet.json")
     for content, method, message in [
-        (head.replace(b'["version", 1]', b'["version", 2]'), zipfile.ZIP_STORED, "upgrade"),
+        (head.replace(b'["version", 2]', b'["version", 3]'), zipfile.ZIP_STORED, "upgrade"),
         (head, zipfile.ZIP_DEFLATED, "compressed"),
         (b"[]", zipfile.ZIP_STORED, "not a saved Fleet"),
     ]:

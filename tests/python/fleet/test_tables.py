@@ -206,7 +206,7 @@ def test_series_that_start_late_stop_or_have_one_row():
 
 def test_a_series_without_values_gets_a_warning():
     fleet = fleet_of(CLEAN.assign(y=CLEAN["y"].mask(CLEAN["unique_id"] == "b")))
-    with pytest.warns(UserWarning, match="series 'b' has too few values"):
+    with pytest.warns(UserWarning, match="series 'b' has no value yet"):
         assert fleet.forecast()["median"].isna().sum() == 6
 
 

@@ -25,7 +25,7 @@ def test_the_quantiles_of_normal_noise():
     assert_allclose(ahead.quantile(levels), np.tile(50 + norm.ppf(levels), (6, 1)), atol=0.5)
     assert_allclose(ahead.quantile([0.05, 0.95]).T, [ahead.lower, ahead.upper])
     assert_array_equal(ahead.quantile(0.5), ahead.median)
-    assert_array_equal(ahead.mean, ahead.median)
+    assert_allclose(ahead.mean, ahead.median, atol=0.1)
 
 
 def test_skewed_noise_moves_the_mean_and_the_bounds():

@@ -88,16 +88,13 @@ def test_a_gap_widens_the_steps_ahead():
     assert (after.upper - after.lower > 2 * (before.upper - before.lower)).all()
 
 
-@pytest.mark.filterwarnings("ignore:some bounds")
-def test_the_first_step_ahead_is_the_next_prediction():
-    forecaster = model(season=12, horizon=3, max_burst=4)
-    for value, driver in zip(*eventful(), strict=True):
-        ahead = forecaster.forecast(exog=[driver, 0, 0])
-        step = forecaster.update(value, driver)
-        np.testing.assert_array_equal(
-            [ahead.median[0], ahead.lower[0], ahead.upper[0]],
-            [step.prediction, step.lower, step.upper],
-        )
+@pytest.mark.parametrize("horizon", [1, 3])
+def test_where_the_one_step_model_is_far_ahead_it_gives_the_forecast(horizon):
+    y, u = plant(300)
+    forecaster = model(horizon=horizon)
+    forecaster.run(y[:-1], u[:-1])
+    median = forecaster.forecast(exog=u[-1:]).median[0]
+    assert median == pytest.approx(forecaster.update(y[-1], u[-1]).prediction, abs=1e-3)
 
 
 def test_fewer_steps_are_the_start_of_the_whole_forecast():
@@ -112,21 +109,11 @@ def test_the_horizon_does_not_change_one_step_predictions():
     np.testing.assert_array_equal(short.upper, long.upper)
 
 
-def test_too_few_rows_give_infinite_bounds_and_say_how_many_it_takes():
+def test_too_few_rows_give_a_step_infinite_bounds_and_say_how_many_it_takes():
     forecaster = model(confidence_level=0.99, horizon=2, value_range=None)
     with pytest.warns(UserWarning, match="at least 99 rows"):
         trace = forecaster.run(series(n=10))
     assert np.isinf(trace.upper[1:]).all()
-    with pytest.warns(UserWarning, match="at least 99 rows"):
-        ahead = forecaster.forecast()
-    assert np.isfinite(ahead.mean).all()
-    assert np.isinf([ahead.lower, ahead.upper]).all()
-
-
-@pytest.mark.filterwarnings("error")
-def test_every_step_has_bounds_as_soon_as_the_first_has():
-    forecaster = model(horizon=24)
-    forecaster.run(series("walk", 11))
     assert np.isfinite(forecaster.forecast().upper).all()
 
 
@@ -134,11 +121,12 @@ def test_before_any_row_the_forecast_is_unknown():
     assert np.isnan(model(horizon=3).forecast().mean).tolist() == [True] * 3
 
 
-def test_a_constant_series_is_forecast_exactly():
+@pytest.mark.parametrize("value", [7, -0.25])
+def test_a_constant_series_goes_on(value):
     forecaster = model(horizon=3)
-    forecaster.run(np.full(200, 7.0))
+    forecaster.run(np.full(200, value))
     ahead = forecaster.forecast()
-    assert (np.array([ahead.mean, ahead.lower, ahead.upper]) == 7).all()
+    np.testing.assert_allclose([ahead.mean, ahead.lower, ahead.upper], value, rtol=1e-4)
 
 
 def test_inputs_far_outside_the_data_widen_the_intervals():

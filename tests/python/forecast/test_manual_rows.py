@@ -12,11 +12,11 @@ def flagged(trace, start=100):
     return (np.flatnonzero(trace.is_outlier[start:]) + start).tolist()
 
 
-def test_a_run_of_marks_is_a_shift_unless_the_mark_is_named(seed):
-    y = series(n=700, seed=seed)
-    dirty = np.where(np.arange(700) // 20 == 30, -9999, y)
-    np.testing.assert_allclose(model().run(dirty).prediction[605:620], -9999, atol=1)
-    assert mae(model(missing_values=-9999).run(dirty).prediction[600:620], y[600:620]) < 1
+def test_a_run_of_marks_is_missing_and_one_of_other_values_is_a_shift(seed):
+    y, is_off = series(n=700, seed=seed), np.arange(700) // 20 == 30
+    assert mae(model().run(np.where(is_off, -9999, y)).prediction[is_off], y[is_off]) < 1
+    shifted = model().run(np.where(is_off, 5000, y))
+    np.testing.assert_allclose(shifted.prediction[605:620], 5000, atol=1)
 
 
 def test_a_new_nightly_job_is_flagged_three_times(seed):

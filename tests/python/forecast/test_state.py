@@ -84,10 +84,10 @@ def with_field(data, name, value):
         (lambda data: data[:-100], "cut short"),
         (lambda data: data[:999] + bytes([data[999] ^ 1]) + data[1000:], "damaged"),
         (lambda data: data[:8] + struct.pack("<I", 99) + data[12:], "newer"),
-        (lambda data: with_field(data, "horizon", 1000), "oversized"),
+        (lambda data: with_field(data, "horizon", 1000), "damaged"),
         (lambda data: with_field(data, "season", 100_000), "oversized"),
         (lambda data: with_field(data, "lags", 2**40), "damaged"),
-        (lambda data: with_field(data, "exog_columns", 999), "oversized"),
+        (lambda data: with_field(data, "exog_columns", 100), "oversized"),
         (lambda data: with_field(data, "time", -1), "damaged"),
     ],
 )

@@ -51,7 +51,7 @@ def resealed(data):
 
 def test_layout_is_as_documented(model, path):
     data = path.read_bytes()
-    assert struct.unpack_from("<8sIQ", data) == (b"SUREFOOT", 2, len(data))
+    assert struct.unpack_from("<8sIQ", data) == (b"SUREFOOT", 3, len(data))
     assert resealed(data) == data
     found = fields(data[20:-4])
     assert found["kind"] == (b"kalman_filter",)

@@ -1,17 +1,18 @@
 """What any release stored opens, predicts the same, and goes on learning at least as well.
 
-It need not learn the same bits. A forecast's bounds may be recalibrated by a quarter of their
-width, and a Forecaster that was saved in the middle of a fault keeps only its next prediction.
+It need not learn the same bits. A Forecaster keeps its next Step, and its forecasts are new.
 """
 
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import surefoot
 from saved.make_files import HERE, can_learn, current_version, error_after_learning, open_file, said
+from saved.make_histories import next_medians
 from surefoot import _bridge
 
 pytestmark = pytest.mark.filterwarnings("ignore:some bounds are infinite")
@@ -21,7 +22,7 @@ FILES = sorted(
     for path in HERE.glob("format-*/*")
     if path.suffix != ".json" and path.with_suffix(".json").exists()
 )
-IN_A_FAULT = {"forecaster", *(f"forecaster_{s}" for s in ("gap", "stuck", "suspect", "shelved"))}
+HISTORIES = sorted(HERE.glob("histories-*/*.surefoot"))
 
 
 def each(paths):
@@ -41,16 +42,53 @@ def test_it_opens_and_predicts_the_same(path):
     if hasattr(model, "classes_"):
         assert list(model.classes_) == ["high", "low", "mid"]
 
-    found, steps = said(model), slice(1 if path.stem in IN_A_FAULT else None)
+    found, steps = said(model), slice(None)
+    if isinstance(model, surefoot.Forecaster | surefoot.Fleet):
+        steps = slice(None, None, len(expected["points"]) // len(found["points"]))
     assert set(found) == set(expected) - {"class", "error"}
     if "points" in found:
-        assert_allclose(found["points"][steps], expected["points"][steps], rtol=1e-5, atol=1e-6)
+        assert_allclose(found["points"], expected["points"][steps], rtol=1e-5, atol=1e-6)
     if "bounds" in found:
         bounds = np.array(expected["bounds"][steps])
-        width = np.nan_to_num(np.diff(bounds), posinf=0)
-        slack = width / 4 if isinstance(model, surefoot.Forecaster) else 1e-6
-        is_near = np.isclose(found["bounds"][steps], bounds, atol=slack, equal_nan=True)
-        assert (is_near | np.isinf(bounds)).all()  # A Forecaster now bounds its far steps sooner.
+        is_recalibrated = path.parent.name == "format-1" and isinstance(model, surefoot.Forecaster)
+        slack = np.nan_to_num(np.diff(bounds), posinf=0) / 4 if is_recalibrated else 1e-6
+        is_near = np.isclose(found["bounds"], bounds, atol=slack, equal_nan=True)
+        assert (is_near | np.isinf(bounds)).all()
+
+
+@each(HISTORIES)
+def test_its_next_forecasts_are_as_good_as_those_of_its_release(path):
+    truth = pd.read_csv(path.with_suffix(".csv"))
+    if "ds" in truth:
+        truth["ds"] = pd.to_datetime(truth["ds"])
+    released = truth.pop("median")
+    found = next_medians(surefoot.load(path), truth)
+    assert (found - truth.y).abs().mean() < 1.1 * (released - truth.y).abs().mean()
+
+
+@pytest.mark.parametrize("name", ["rare_sales", "rare_sales_no_season"])
+def test_the_means_of_an_upgraded_model_add_up(name):
+    mean = surefoot.load(HERE / "histories-2" / f"{name}.surefoot").forecast().mean
+    assert mean.mean() == pytest.approx(0.2 * 5, rel=0.35)
+
+
+def test_an_upgraded_window_tells_its_stand_ins():
+    rebuilt = surefoot.load(HERE / "histories-2" / "load.surefoot")
+    assert rebuilt.history()["is_stand_in"].tolist() == [True] * 8 * 168
+    assert rebuilt.history().index[-1] == rebuilt.n_seen_ - 1
+    assert (
+        "is_stand_in" not in surefoot.load(HERE / "histories-2" / "load_found.surefoot").history()
+    )
+    kept_by_fleet = surefoot.load(HERE / "histories-2" / "fleet_load.surefoot")[0].history()
+    assert (~kept_by_fleet["is_stand_in"]).sum() == 200
+
+
+@each([path for path in FILES if path.stem.startswith("forecaster") and "new" not in path.stem])
+def test_an_old_forecaster_forecasts_with_finite_bounds(path):
+    model = open_file(path)
+    ahead = model.forecast(exog=np.zeros(model.horizon) if model._core.n_exog() else None)
+    assert np.isfinite([ahead.lower, ahead.upper]).all()
+    assert (ahead.lower < ahead.upper).all()
 
 
 @each([path for path in FILES if can_learn(path)])

@@ -110,9 +110,9 @@ void TargetCoder::serialize(Archive& archive, const ElmOptions& options) {
   archive.check(outputs() > 0 && outputs() <= kMaxOutputs, "scale");
   archive.check(outputs() == count_outputs(options, outputs()), "scale");
   serialize_sized(archive, "centre", centre_, outputs());
-  archive.added("rooted", rooted_, Indices());
-  archive.added("mean_factor", mean_factor_, Vector(outputs(), 1.0));
-  archive.added("floor", floor_, Vector(outputs(), -kInfinity));
+  archive.field("rooted", rooted_);
+  archive.field("mean_factor", mean_factor_);
+  archive.field("floor", floor_);
   archive.check(all_below(rooted_, columns()), "rooted");
   archive.check(length(mean_factor_) == outputs() && length(floor_) == outputs(), "floor");
 }

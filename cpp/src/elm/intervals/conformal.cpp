@@ -139,7 +139,7 @@ class Conformal : public RankedMethod {
 
   void serialize(Archive& archive, const Readout& readout) override {
     archive.field("classifies", classifies_);
-    archive.added("usual_leverage", usual_leverage_, 0.0);
+    archive.field("usual_leverage", usual_leverage_);
     archive.part("noise_model", noise_, readout.layer().inputs(), readout.outputs());
     serialize_sized(archive, "target_facts", targets_, readout.outputs(), kStatistics);
     serialize_ranks(archive, readout.outputs());

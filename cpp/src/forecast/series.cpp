@@ -1,0 +1,146 @@
+#include "forecast/series.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "forecast/combiner.hpp"
+#include "forecast/options.hpp"
+
+namespace surefoot::detail {
+namespace {
+
+// Turns the steps' distributions into what a user gets: on the values that the series can take,
+// and within the range.
+Distribution publish(const std::vector<StepOutlook>& steps, const Support& support,
+                     const ValueRange& range, std::vector<double> levels, double confidence) {
+  const Index asked = length(levels);
+  levels.insert(levels.end(), {(1 - confidence) / 2, (1 + confidence) / 2});
+  const std::vector<QuantileLevel> places(levels.begin(), levels.end());
+  std::vector<double> floors;
+  for (const double level : levels) floors.push_back(support.floor(level));
+
+  Distribution result{{}, {}, {}, {}, Matrix(length(steps), asked)};
+  for (Index at = 0; at < length(steps); ++at) {
+    const StepOutlook& step = steps[at];
+    // A temperature may fall through 0 for the first time. Its points still stop there.
+    const bool heads_through = step.median() < 0 && !support.has_firm_floor();
+    const auto quantile = [&](Index i) {
+      return range.confine_above(support.nearest(places[i].of(step.quantiles)),
+                                 heads_through && levels[i] < 0.5 ? -kInfinity : floors[i]);
+    };
+    for (Index i = 0; i < asked; ++i) result.quantiles(at, i) = quantile(i);
+    const double mean = range.confine_above(step.mean, support.floor(0.5));
+    result.median.push_back(
+        range.confine_above(support.nearest(step.median()), support.floor(0.5)));
+    result.mean.push_back(mean);
+    result.lower.push_back(std::min(quantile(asked), mean));
+    result.upper.push_back(std::max(quantile(asked + 1), mean));
+  }
+  return result;
+}
+
+}  // namespace
+
+Series::Series(const ForecasterOptions& options, const std::optional<SeasonSearch>& search,
+               Index columns)
+    : options_(options),
+      search_(search),
+      window_(capacity(columns), columns),
+      stream_(options, cycles(), columns),
+      record_(options, cycles()) {}
+
+Cycles Series::cycles() const { return search_ ? search_->cycles() : given_cycles(options_); }
+
+Index Series::capacity(Index columns) const {
+  const Index searched = search_ && !search_->is_over() ? SeasonSearch::kMaxRows : 0;
+  const Index wanted = std::max(context_length(cycles()), searched);
+  return options_.window.value_or(std::min(wanted, largest_window(columns)));
+}
+
+Step Series::update(double value, const double* exog, Index rows_to_come) {
+  const Step step = stream_.update(value, exog);
+  window_.append(std::abs(value) > kLargestValue ? kNan : value, exog);
+  record_.advance(stream_, window_, window_.rows() - 1, rows_to_come);
+  if (search_ && search_->is_due(window_)) {
+    const bool has_changed = search_->search(window_);
+    window_.set_capacity(std::max(capacity(window_.columns()), window_.rows()));
+    if (has_changed) learn_again(rows_to_come);
+    window_.set_capacity(capacity(window_.columns()));
+  }
+  return step;
+}
+
+// With the season that the search has just found.
+void Series::learn_again(Index rows_to_come) {
+  stream_ = SeriesStream(options_, cycles(), window_.columns());
+  record_ = Record(options_, cycles());
+  const std::vector<double> no_inputs(window_.columns(), kNan);
+  const Index cycle = std::max<Index>(cycles().long_period, 1), rows = window_.rows();
+  for (Index row = 0; row < rows; ++row) {
+    const Index later = rows - 1 - row + rows_to_come;
+    stream_.update(window_.value(row), window_.inputs(row));
+    record_.advance(stream_, window_, row, later);
+    const Index next = row + 1 < rows ? window_.step(row + 1) : window_.steps();
+    for (Index left = (next - window_.step(row) - 1) % cycle; left > 0; --left) {
+      stream_.update(kNan, no_inputs.data());
+      record_.advance(stream_, window_, row, later);
+    }
+  }
+}
+
+Distribution Series::forecast(const Matrix& exog, const std::vector<double>& levels) const {
+  const Index origin = window_.last_value_row(window_.rows());
+  const Outlook outlook(window_, origin, cycles(), stream_.effects());
+  return publish(combine(outlook, window_.steps() - 1 - window_.step(origin), exog),
+                 outlook.support(), stream_.range(), levels, options_.confidence_level);
+}
+
+// `gap` is the steps since the origin.
+std::vector<StepOutlook> Series::combine(const Outlook& outlook, Index gap,
+                                         const Matrix& exog) const {
+  std::vector<Index> steps(exog.rows());
+  std::iota(steps.begin(), steps.end(), gap);
+  std::vector<StepOutlook> ahead(steps.size());
+  outlook.predict(steps.data(), length(steps), ahead.data());
+  const Tracker* const tracker = stream_.tracker();
+  if (!tracker) return ahead;
+
+  const Combiner joined(record_, tracker->scales().deviation());
+  Exogenous exogenous = stream_.exogenous();
+  StepScratch work = tracker->model().workspace();
+  FreeRun free_run(options_.lags);
+  free_run.start(*tracker);
+  double input_effect = stream_.input_effect_in_gap(), novelty = 1;
+  for (Index at = 0; at < length(steps); ++at) {
+    const KnownStep known = stream_.read_inputs(exogenous, exog.row(at), at);
+    novelty = std::max(novelty, exogenous.novelty());
+    ahead[at].shift(input_effect += known.of_inputs);
+    const double value = stream_.range().confine(free_run.step(*tracker, exogenous, known, work));
+    ahead[at] = joined(ahead[at], {value, novelty}, steps[at] + 1);
+  }
+  return ahead;
+}
+
+void Series::serialize_parts(Archive& archive) {
+  archive.part("window", window_);
+  archive.part("stream", stream_);
+  archive.part("record", record_, stream_);
+}
+
+void Series::serialize(Archive& archive) const {
+  auto& self = const_cast<Series&>(*this);  // Saving only reads.
+  if (search_) archive.part("season_search", *self.search_);
+  self.serialize_parts(archive);
+}
+
+Series Series::load(Archive& archive, const ForecasterOptions& options, Index columns) {
+  std::optional<SeasonSearch> search;
+  if (options.find_season) archive.part("season_search", search.emplace());
+  const Cycles cycles = search ? search->cycles() : given_cycles(options);
+  archive.expect_bytes(least_saved_bytes(options, cycles, columns), "state");
+  Series series(options, search, columns);
+  series.serialize_parts(archive);
+  return series;
+}
+
+}  // namespace surefoot::detail

@@ -1,0 +1,47 @@
+// One series: its window, the one-step model that tracks it, and the forecasts of the two together.
+// The arguments have been checked. NaN is a missing value, and infinity one that is also flagged.
+#pragma once
+
+#include <optional>
+
+#include "forecast/record.hpp"
+#include "forecast/season_search.hpp"
+#include "forecast/tracking/stream.hpp"
+#include "forecast/window.hpp"
+
+namespace surefoot::detail {
+
+class Series {
+ public:
+  // `search` is there if the options ask for one.
+  Series(const ForecasterOptions& options, const std::optional<SeasonSearch>& search,
+         Index columns);
+
+  const Window& window() const { return window_; }
+  const SeriesStream& stream() const { return stream_; }
+  Cycles cycles() const;
+  bool has_values() const { return window_.last_value_row(window_.rows()) >= 0; }
+
+  // exog: (columns);  rows_to_come: see Record::advance
+  Step update(double value, const double* exog, Index rows_to_come);
+
+  // It has values.   exog: (steps, columns)
+  Distribution forecast(const Matrix& exog, const std::vector<double>& levels) const;
+
+  void serialize(Archive& archive) const;
+  static Series load(Archive& archive, const ForecasterOptions& options, Index columns);
+
+ private:
+  Index capacity(Index columns) const;
+  void learn_again(Index rows_to_come);
+  std::vector<StepOutlook> combine(const Outlook& outlook, Index gap, const Matrix& exog) const;
+  void serialize_parts(Archive& archive);
+
+  ForecasterOptions options_;
+  std::optional<SeasonSearch> search_;
+  Window window_;
+  SeriesStream stream_;
+  Record record_;
+};
+
+}  // namespace surefoot::detail

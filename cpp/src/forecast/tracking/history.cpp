@@ -1,0 +1,160 @@
+#include "forecast/tracking/history.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "robust/stuck_detector.hpp"
+#include "support/ablation.hpp"
+
+namespace surefoot::detail {
+namespace {
+
+// In a gap the model's own faults add up too, however little the first guess matters. Each step
+// adds at least this variance, in units of a one-step error's, and this much more per step of the
+// gap.
+constexpr double kLeastGapVariance = 0.1;
+constexpr double kGapVarianceGrowth = 0.02;
+constexpr double kRangeDrift =
+    0.002;  // The share by which the series' variance grows per unseen step.
+
+}  // namespace
+
+History::History(Index lags, Cycles cycles, Index horizon)
+    : lags_(lags),
+      probe_(lags),
+      spare_(lags),
+      season_(cycles, horizon + lags + StuckDetector::kRepeats) {}
+
+double History::added_variance(double response) const {
+  if (unseen_ == 0) return doubt_ * response * response;
+  return std::max(response * response,
+                  kLeastGapVariance + kGapVarianceGrowth * static_cast<double>(unseen_));
+}
+
+// No worse than two independent draws from the series' range, which may slowly drift.
+double History::widen(double variance, double deviation, const SeriesScale& scale) const {
+  const double range = std::min(scale.spread / deviation, kHuge * kHuge);
+  const double drift = 1 + kRangeDrift * static_cast<double>(unseen_);
+  return std::sqrt(1 + std::min(variance, 2 * range * range * drift));
+}
+
+double History::gap_deviation(double deviation, const SeriesScale& scale) const {
+  return unseen_ == 0 ? 0 : deviation * widen(gap_variance_, deviation, scale);
+}
+
+Expectation History::expect(double mean, double probed_mean, double deviation,
+                            const SeriesScale& scale) const {
+  if (!probe()) return {mean, deviation};
+  const double response = clip((probed_mean - mean) / nudge_, kHuge);
+  const double widening = widen(gap_variance_ + added_variance(response), deviation, scale);
+  return {mean, deviation * widening, widening, response};
+}
+
+void History::restart(double level) {
+  lags_.above_centre += level - lags_.level;
+  lags_.level = level;
+  lags_.above_average = {};
+  std::fill(lags_.steps.begin(), lags_.steps.end(), 0.0);
+  time_ = unseen_ = 0;
+  season_.restart();
+  doubt_ = gap_variance_ = 0;
+}
+
+void History::extend(LagState& other, double value, const SeriesScale& scale) const {
+  other.push(value, season_.usual_step(time_, time_), scale);
+}
+
+void History::append(double value, const SeriesScale& scale) {
+  extend(lags_, value, scale);
+  season_.record(time_++, lags_.steps[0]);
+}
+
+void History::append_observation(double value, const Expectation& expected,
+                                 const SeriesScale& scale) {
+  const double error = value - expected.mean;
+  if (!uses_rule("later values correct the guesses")) {
+    doubt_ = 0;
+  } else if (unseen_ > 1) {
+    lags_.bridge(unseen_, error);
+    correct_season(unseen_);
+    doubt_ = 0;
+  } else if (probe()) {
+    doubt_ /= 1 + doubt_ * expected.response * expected.response;
+    const double share = doubt_ * expected.response * error / nudge_;
+    spare_ = lags_;
+    lags_.move_towards(probe_, share);
+    probe_.move_towards(spare_, -share);
+    correct_season(++doubt_age_);
+    extend(probe_, value, scale);
+    if (doubt_age_ > static_cast<Index>(lags_.steps.size())) doubt_ = 0;
+  }
+  unseen_ = 0;
+  gap_variance_ = 0;
+  append(value, scale);
+}
+
+void History::append_guess(const Expectation& expected, const SeriesScale& scale) {
+  if (unseen_ == 0) {
+    probe_ = lags_;
+    nudge_ = expected.deviation;
+    doubt_ = 1;
+    doubt_age_ = 0;
+    gap_variance_ = expected.widening * expected.widening - 1;
+    extend(probe_, expected.mean + nudge_, scale);
+  } else {
+    gap_variance_ += added_variance(expected.response);
+    extend(probe_, expected.mean + expected.response * nudge_, scale);
+  }
+  append(expected.mean, scale);
+  if (++unseen_ > static_cast<Index>(lags_.steps.size())) season_.carry_last(1, time_);
+}
+
+// `run` is how many repeats this one makes. A flat stretch shorter than the season may be part of
+// it, like the night for a solar panel. A longer one is an outage, and is taken out again.
+void History::append_repeat(Index run, const SeriesScale& scale) {
+  SeriesScale fixed = scale;
+  fixed.centre_rate = 0;
+  const Index outage = season_.period() + StuckDetector::kRepeats;
+  lags_.push(lags_.level, 0, fixed);
+  unseen_ = 0;
+  doubt_ = gap_variance_ = 0;
+  if (run < outage || !uses_rule("an outage stays out of the season")) {
+    season_.record(time_, 0);
+  } else {
+    season_.carry_last(run == outage ? outage : 1, time_ + 1);
+  }
+  ++time_;
+}
+
+void History::adopt(const LagState& other) {
+  lags_ = other;
+  unseen_ = 0;
+  doubt_ = gap_variance_ = 0;
+}
+
+void History::follow_scale(double factor) {
+  season_.rescale(factor);
+  for (double& distance : lags_.above_average) distance *= std::min(factor, 1.0);
+}
+
+void History::correct_season(Index count) {
+  for (Index i = std::min(count, static_cast<Index>(lags_.steps.size())); i > 0; --i) {
+    season_.record(time_ - i, lags_.steps[i - 1]);
+  }
+}
+
+void History::serialize(Archive& archive) {
+  archive.part("lags", lags_);
+  archive.part("probe", probe_);
+  archive.part("season", season_);
+  archive.field("time", time_);
+  archive.field("unseen", unseen_);
+  archive.field("doubt_age", doubt_age_);
+  archive.field("doubt", doubt_);
+  archive.field("nudge", nudge_);
+
+  archive.field("gap_variance", gap_variance_);
+}
+
+}  // namespace surefoot::detail

@@ -1,0 +1,81 @@
+// The last rows of a series, as they came. Every forecast is computed from them.
+//
+// A long gap takes little room, so that it cannot push the history out: only its first rows are
+// kept. So each row carries its step, which counts all rows from 0.
+#pragma once
+
+#include <vector>
+
+#include "io/archive.hpp"
+
+namespace surefoot::detail {
+
+class Window {
+ public:
+  static constexpr Index kMaxSteps = Index{1} << 53;  // A step is held in a double.
+
+  Window(Index capacity, Index columns) : capacity_(capacity), width_(kInputsAt + columns) {}
+
+  Index rows() const { return static_cast<Index>(cells_.size()) / width_; }
+  Index columns() const { return width_ - kInputsAt; }
+  bool is_full() const { return rows() == capacity_; }
+  // All steps taken, kept or not.
+  Index steps() const { return steps_; }
+
+  // Rows count from the oldest. A value is NaN if it is missing, and so is an input.
+  Index step(Index row) const { return static_cast<Index>(cells(row)[kStepAt]); }
+  double value(Index row) const { return cells(row)[kValueAt]; }
+  const double* inputs(Index row) const { return cells(row) + kInputsAt; }
+
+  // Whether the row was rebuilt from an old file, and is only like the one that came.
+  bool is_stand_in(Index row) const { return step(row) < first_real_step_; }
+
+  // The last row before `end` that has a value, or −1.
+  Index last_value_row(Index end) const;
+
+  // inputs: (columns)
+  void append(double value, const double* inputs);
+
+  // The oldest rows go if they do not fit.
+  void set_capacity(Index capacity);
+
+  // Calls `visit(row, age)` for each row with a value, from `last` backwards, while the age is
+  // under `span`. The age is in steps, but a gap is shortened by whole `cycle`s to at most two.
+  template <class Visit>
+  void walk_back(Index last, Index span, Index cycle, Visit visit) const {
+    Index age = 0, later = step(last);
+    for (Index row = last; row >= 0; --row) {
+      const double* const at = cells(row);
+      if (at[kValueAt] != at[kValueAt]) continue;
+      const Index apart = later - static_cast<Index>(at[kStepAt]);
+      age += apart > 2 * cycle ? cycle + apart % cycle : apart;
+      if (age >= span) return;
+      later -= apart;
+      visit(row, age);
+    }
+  }
+
+  // The values up to row `last`, which has one, at equal steps with NaN in the gaps.
+  void read(Index last, Index span, Index cycle, std::vector<double>& out) const;
+
+  void serialize(Archive& archive);
+
+ private:
+  static constexpr Index kStepAt = 0, kValueAt = 1, kInputsAt = 2;
+
+  const double* cells(Index row) const {
+    const Index at = (oldest_ + row) * width_, size = static_cast<Index>(cells_.size());
+    return &cells_[at < size ? at : at - size];
+  }
+  std::vector<double> in_order() const;
+
+  Index capacity_;
+  Index width_;
+  std::vector<double> cells_;  // (rows, width), a ring once it is full.
+  Index oldest_ = 0;
+  Index steps_ = 0;
+  Index gap_ = 0;  // Steps since the last value.
+  Index first_real_step_ = 0;
+};
+
+}  // namespace surefoot::detail
