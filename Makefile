@@ -1,5 +1,6 @@
 # Each target sets up what it needs in .venv, from a wheel of this checkout.
 PYTHON ?= python3
+SEED ?= 0
 BIN := $(CURDIR)/.venv/bin
 PIP := $(BIN)/pip --quiet --disable-pip-version-check
 SOURCES := $(shell find cmake cpp python src -type f -not -name '*.pyc') CMakeLists.txt pyproject.toml
@@ -9,7 +10,7 @@ BENCHMARKS := machine ekf_or_paper filter_speed regressor regressor_faults forec
 export PATH := $(BIN):$(PATH)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: demo quick test lint docs bench clean
+.PHONY: demo quick test lint docs bench train clean
 .PRECIOUS: .venv/with-%
 
 demo: .venv/with-examples
@@ -49,6 +50,11 @@ docs: .venv/with-dev
 bench: .venv/with-bench
 	@test -d "$(DATA)" || { echo "Name the data folder (docs/benchmarks.md): make bench DATA=path"; exit 1; }
 	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py "$(DATA)" || exit 1; done
+
+# Makes the pretrained network's weights again, in about half an hour on two cores.
+train: .venv/with-train
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m training.train \
+	  cpp/src/forecast/ahead/weights.cpp --seed $(SEED)
 
 clean:
 	rm -rf .venv build demo site
