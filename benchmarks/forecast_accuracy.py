@@ -87,7 +87,7 @@ def against_peers(data: Path, *, spiked: bool) -> None:
             errors.append(best_autoregression(series, seen, np.inf)[0])
         ratios.append([each / error(peers.shifted(y, 1), y) for each in errors])
         coverages.append(mean_coverage(traces, y))
-    methods = ["Forecaster", "Without its network", "LightGBM", "AR", "SNARIMAX", "HoltWinters"]
+    methods = ["Forecaster", "Without hidden layers", "LightGBM", "AR", "SNARIMAX", "HoltWinters"]
     publish(
         f"forecaster-{'spikes' if spiked else 'clean'}",
         ["Series", *methods, *["AR, unguarded"] * spiked, "Forecaster's coverage"],
@@ -117,7 +117,7 @@ def others(data: Path) -> None:
         ratios.append([each / reference for each in errors])
         coverages.append(mean_coverage(traces, y))
     rows = with_summary([f"{each.name} ({len(each.values):,})" for each in everything], ratios)
-    methods = ["Forecaster", "Without its network", "With spikes", "Guarded AR with spikes"]
+    methods = ["Forecaster", "Without hidden layers", "With spikes", "Guarded AR with spikes"]
     publish("forecaster-others", ["Series (rows)", *methods, "Coverage"], beside(rows, coverages))
 
 

@@ -11,13 +11,13 @@ import pandas as pd
 
 from common import Floats, averages, main, publish
 from forecast_series import nine_series, other_series, with_spikes
-from forecast_tasks import Task, tuning_tasks, unseen_tasks, watched_tasks
+from forecast_tasks import Task, held_out_tasks, shaping_tasks, short_tasks
 from surefoot import Forecaster
 
 PEER_FORECASTS = 100  # Of a set with a season of up to 12.
 SLOW_PEER_FORECASTS = 20  # Of a set with a longer one.
 PEER_CYCLES = 56  # The most history that a peer gets, in seasons.
-MIN_HISTORY = 12  # On fewer values the Forecaster's bounds may be infinite.
+PEER_HISTORY = 12  # The least that a peer gets.
 
 Forecasts = Iterator[tuple[Floats, Floats, Floats]]
 
@@ -58,14 +58,21 @@ def theirs(name: str, task: Task, y: Floats, origins: list[int]) -> Forecasts:
 
 
 def groups(data: Path) -> dict[str, list[Task]]:
-    return {"unseen": unseen_tasks(), "watched": watched_tasks(data), "tuning": tuning_tasks(data)}
+    return {
+        "held-out": held_out_tasks(data),
+        "shaping": shaping_tasks(data),
+        "short": short_tasks(),
+    }
 
 
 def published(data: Path) -> None:
     """MASE beside the figures in published_mase.csv, whose sources the docs name."""
     known = pd.read_csv(Path(__file__).with_name("published_mase.csv"), index_col="set")
     every = groups(data)
-    for name, tasks in [("unseen", every["unseen"]), ("seen", every["watched"] + every["tuning"])]:
+    for name, tasks in [
+        ("held-out", every["held-out"]),
+        ("seen", every["shaping"] + every["short"]),
+    ]:
         rows, ratios = [], []
         for task in (task for task in tasks if task.name in known.index):
             figures, naive = known.loc[task.name], task.score(seasonal_naive).mase
@@ -80,16 +87,12 @@ def published(data: Path) -> None:
         publish(f"ahead-published-{name}", ["Set (median history)", "Forecaster", *known], rows)
 
 
-def with_bounds(task: Task) -> Task:
-    return task._replace(series=[y for y in task.series if len(y) >= task.horizon + MIN_HISTORY])
-
-
 def sets(data: Path) -> None:
-    variants = {"Without the network": {"hidden_layer_sizes": ()}}
+    variants = {"`hidden_layer_sizes=()`": {"hidden_layer_sizes": ()}}
     variants |= {'`season="auto"`': {"season": "auto"}, "With spikes": {"spiked": True}}
     for name, tasks in groups(data).items():
         rows = []
-        for task in map(with_bounds, tasks):
+        for task in tasks:
             mase, msis, coverage = task.score(ours)
             cells = [f"{mase:.3f}", f"{msis:.2f}", f"{coverage:.1%}"]
             for options in variants.values():
@@ -104,15 +107,16 @@ def sampled(task: Task) -> Task:
     """Forecasts that are evenly spread over the series or the origins."""
     count = PEER_FORECASTS if (task.naive_lag or task.season) <= 12 else SLOW_PEER_FORECASTS
     if task.windows == 1:
-        return task._replace(series=task.series[:: max(1, len(task.series) // count)])
+        series = [y for y in task.series if len(y) >= task.horizon + PEER_HISTORY]
+        return task._replace(series=series[:: max(1, len(series) // count)])
     windows = -(-count // len(task.series))
     return task._replace(windows=windows, stride=task.stride * (task.windows // windows))
 
 
 def peers(data: Path) -> None:
-    for name, tasks in [("unseen", unseen_tasks()), ("watched", watched_tasks(data))]:
+    for name, tasks in [("held-out", held_out_tasks(data)), ("short", short_tasks())]:
         rows, ratios = [], []
-        for task in (sampled(with_bounds(task)) for task in tasks):
+        for task in map(sampled, tasks):
             suited = ["MSTL"] if task.season in (24, 48) else ["AutoETS", "AutoTheta"]
             own, found = task.score(ours), {p: task.score(partial(theirs, p)) for p in suited}
             best = min(found, key=lambda peer: found[peer].mase)
@@ -123,6 +127,44 @@ def peers(data: Path) -> None:
         rows += [[*row, "", "", ""] for row in averages(ratios)]
         header = ["Set", "MASE / peer's", "MSIS / peer's", "Peer", "Coverage", "Peer's coverage"]
         publish(f"ahead-peers-{name}", header, rows)
+
+
+def extremes(data: Path) -> None:
+    """Long horizons and unusual seasons, on the last rows of hourly and daily series."""
+    hourly = [task for task in held_out_tasks(data) if task.season == 24]
+    hours = [y for task in hourly for y in task.series]
+    stations = held_out_tasks(data)[-1].series
+    cases = [
+        *(("hourly", hours, 24, season, 1000) for season in (None, 24, 168)),
+        *(("hourly", hours, 24, season, 48) for season in (None, 23, (24, 120), (24, 8766))),
+        *(("daily", stations, 7, season, 365) for season in (7, (7, 364), (7, 365), 365)),
+    ]
+    rows = []
+    for name, series, lag, season, horizon in cases:
+        task = Task(name, series, lag, horizon, windows=8, stride=101)
+        mase, msis, coverage = task.score(partial(ours, season=season))
+        rows.append([name, f"`{season}`", horizon, f"{mase:.3f}", f"{msis:.2f}", f"{coverage:.1%}"])
+    publish("ahead-extremes", ["Series", "`season`", "Steps", "MASE", "MSIS", "Coverage"], rows)
+
+
+def tails(data: Path) -> None:
+    """The share of the held-out sets' values beyond each quantile."""
+    levels = np.array([0.0001, 0.001, 0.01, 0.05, 0.95, 0.99, 0.999, 0.9999])
+    beyond = []
+    for task in held_out_tasks(data):
+        for y in task.series:
+            model = Forecaster(season=task.season, horizon=task.horizon, random_state=0)
+            for origin in len(y) - task.horizon - task.stride * np.arange(task.windows)[::-1]:
+                model.run(y[model.n_seen_ : origin])
+                truth = y[origin : origin + task.horizon, None]
+                excess = (truth - model.forecast().quantile(levels)) * np.sign(levels - 0.5)
+                beyond.append(excess[np.isfinite(truth[:, 0])] > 0)
+    shares = [np.minimum(levels, 1 - levels), np.concatenate(beyond).mean(axis=0)]
+    rows = [
+        [name, *(f"{x:.3%}" for x in row)]
+        for name, row in zip(["Due", "Found"], shares, strict=True)
+    ]
+    publish("ahead-tails", ["Level", *map(str, levels)], rows)
 
 
 def cleaning(data: Path) -> None:
@@ -139,7 +181,7 @@ def cleaning(data: Path) -> None:
         first = max(100, len(y) // 10)
         return float(np.nanmean(errors[0][first:]) / np.nanmean(errors[1][first:]))
 
-    tasks = watched_tasks(data) + tuning_tasks(data)
+    tasks = held_out_tasks(data) + shaping_tasks(data)
     liquor = pd.read_csv(data / "forecast" / "liquor_sales.csv.gz").iloc[:, -1].to_numpy(float)
     kinds = {
         "the one-step benchmark, and liquor sales": [
@@ -196,5 +238,5 @@ def inputs(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    warnings.filterwarnings("ignore", ".*infinite")  # Of series under MIN_HISTORY.
-    main(__doc__, published, sets, peers, cleaning, inputs)
+    warnings.filterwarnings("ignore", ".*infinite")  # Of the Steps of very short series.
+    main(__doc__, published, sets, peers, extremes, tails, cleaning, inputs)

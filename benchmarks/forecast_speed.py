@@ -76,20 +76,32 @@ def horizons(data: Path) -> None:
         model.run(y)
         return model
 
-    steps = [1, 48, 168, 720]
-    peer, *ours = best_seconds(river, *(partial(run, horizon) for horizon in steps))
+    def nightly(horizon: int) -> None:
+        model = Forecaster(season=24, horizon=horizon, random_state=0)
+        for part in np.array_split(y, 50):
+            model.run(part)
+
+    steps = [1, 6, 48, 720]
+    calls = [partial(call, horizon) for call in (run, nightly) for horizon in steps]
+    peer, *ours = best_seconds(river, *calls)
     rows = [
         [
             horizon,
-            f"{1e6 * seconds / len(y):.1f}",
-            f"{seconds / peer:.2f}",
+            *(f"{1e6 * seconds / len(y):.1f}" for seconds in (whole, parts)),
+            f"{parts / peer:.2f}",
             len(pickle.dumps(run(horizon))) // 1000,
         ]
-        for horizon, seconds in zip(steps, ours, strict=True)
+        for horizon, whole, parts in zip(steps, ours[: len(steps)], ours[len(steps) :], strict=True)
     ]
     publish(
         "forecaster-horizon-cost",
-        ["`horizon`", "µs per value", "Time over river's", "Saved kB"],
+        [
+            "`horizon`",
+            "µs per value, one `run`",
+            "In 50 runs",
+            "The latter over river's",
+            "Saved kB",
+        ],
         rows,
     )
 
