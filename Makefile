@@ -51,7 +51,7 @@ bench: .venv/with-bench
 	@test -d "$(DATA)" || { echo "Name the data folder (docs/benchmarks.md): make bench DATA=path"; exit 1; }
 	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py "$(DATA)" || exit 1; done
 
-# Makes the pretrained network's weights again, in about half an hour on two cores.
+# Makes the pretrained network's weights again, in about seven minutes on two cores.
 train: .venv/with-train
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m training.train \
 	  cpp/src/forecast/ahead/weights.cpp --seed $(SEED)

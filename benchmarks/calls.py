@@ -36,7 +36,7 @@ CALLS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any, float], object]
         True,
     ),
     "`Forecaster.update`, a Series as `exog`": (
-        lambda X: after_run(surefoot.Forecaster(random_state=0), PAST, X),
+        lambda X: after_run(surefoot.Forecaster(season=24, random_state=0), PAST, X),
         lambda model, x, y: model.update(y, x),
         False,
     ),

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -193,6 +194,31 @@ def night(data: Path) -> None:
     publish("fleet-night", ["", "Time", "Over the Fleet's", "MASE"], lines)
 
 
+def corrections(data: Path) -> None:
+    """A night of 200 hourly series that appends a day, beside one that also corrects the last."""
+    lines = []
+    for weeks in (10, 4):  # The window holds eight.
+        history = long_table(stretches(data, 200, weeks * WEEK))
+        age = (history["ds"].max() - history["ds"]).dt.days
+        with tempfile.TemporaryDirectory() as folder:
+            fleet = Fleet(48)
+            fleet.run(history.assign(y=history["y"].mask(age == 1, history["y"] / 10))[age > 0])
+            fleet.save(Path(folder, "before"))
+
+            def update(rows: pd.DataFrame, folder: str = folder) -> None:
+                fleet = surefoot.load(Path(folder, "before"))
+                fleet.run(rows)
+                fleet.forecast()
+                fleet.save(Path(folder, "after"))
+
+            nights = (partial(update, history[age < days]) for days in (1, 2))
+            plain, corrected = best_seconds(*nights, repeats=3)
+        lines.append(
+            [f"{weeks} weeks", f"{plain:.2f} s", f"{corrected:.2f} s", f"{corrected / plain:.1f}"]
+        )
+    publish("fleet-corrections", ["History", "Appending", "Correcting too", "Ratio"], lines)
+
+
 def shards(data: Path) -> None:
     """Two nights of 20,000 daily series on two worker processes, and in one Fleet."""
     import dask.dataframe as dd
@@ -233,4 +259,4 @@ def shards(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, accuracy, speed, growth, night, shards)
+    main(__doc__, accuracy, speed, growth, night, corrections, shards)

@@ -104,6 +104,8 @@ def _with_closures(dice: Dice, values: Floats, period: int) -> Floats:
     if dice.chance(0.55):
         starts = dice.hits(rows, dice.size(0.003, 0.03))
         is_holiday = starts | np.roll(starts & dice.hits(rows, 0.3), 1)
-        share = dice.pick(1, dice.uniform(0.1, 0.8) * dice.arrays.uniform(0.5, 1.2, rows))
+        share = dice.pick(
+            np.ones(rows), dice.uniform(0.1, 0.8) * dice.arrays.uniform(0.5, 1.2, rows)
+        )
         values = values * (1 - is_holiday * share)
     return values

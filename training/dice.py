@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Mapping
 from functools import cache
 from typing import TypeAlias, TypeVar
 
@@ -72,7 +73,7 @@ class Dice:
     def pick(self, *options: Item) -> Item:
         return options[self.index(len(options))]
 
-    def weighted(self, weights: dict[Item, float]) -> Item:
+    def weighted(self, weights: Mapping[Item, float]) -> Item:
         return self._scalars.choices(list(weights), list(weights.values()))[0]
 
     def sign(self) -> float:

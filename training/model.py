@@ -74,13 +74,21 @@ class Network:
         for parameter in self.layers["out"].parameters():
             nn.init.zeros_(parameter)
 
-    def __call__(self, origins: Tensor, steps: Tensor) -> Prediction:
-        layers, steps = self.layers, steps.transpose(0, 1)
-        hidden = layers["read"](self.origin_scaling(origins[:, sum(_ORIGIN) :])).relu()
-        gain, bias = layers["brief"](hidden + layers["think"](hidden).relu()).chunk(2, -1)
-        hidden = layers["step"](self.step_scaling(steps[..., sum(_STEP) :]).contiguous())
+    def __call__(
+        self, origins: Tensor, steps: Tensor, seen: dict[str, Tensor] | None = None
+    ) -> Prediction:
+        """`seen` gets each layer's inputs."""
+        layers, steps, seen = self.layers, steps.transpose(0, 1), {} if seen is None else seen
+
+        def through(name: str, inputs: Tensor) -> Tensor:
+            seen[name] = inputs
+            return layers[name].forward(inputs)
+
+        hidden = through("read", self.origin_scaling(origins[:, sum(_ORIGIN) :])).relu()
+        gain, bias = through("brief", hidden + through("think", hidden).relu()).chunk(2, -1)
+        hidden = through("step", self.step_scaling(steps[..., sum(_STEP) :]).contiguous())
         hidden = torch.addcmul(bias, hidden, 1 + gain).relu()
-        hidden = (hidden + layers["mix"](hidden).relu()).flatten(0, 1)
+        seen["out"] = hidden = (hidden + through("mix", hidden).relu()).flatten(0, 1)
         # From here on the origins are the last axis, so that short sums run on whole vectors.
         outputs = torch.addmm(layers["out"].bias[:, None], layers["out"].weight, hidden.T)
         return _assemble(
@@ -141,8 +149,10 @@ def loss(prediction: Prediction, targets: Tensor) -> Tensor:
     width = (known[-3] - known[2]) / 4 + 0.05
     errors = targets - quantiles
     slopes = (_LEVELS - (errors.detach() < 0).float()) * _LEVEL_WEIGHTS / width**0.8
-    spread = (known[-1] - known[0]) / 10 + 0.05
+    # The mean deviation is small beside the width for rare sales, and so is their mean.
+    spread = (_MASSES * (known - known[_MEDIAN]).abs()).sum(0) + 0.03
     squares = nn.functional.huber_loss(mean / spread, means / spread, reduction="none", delta=10.0)
-    losses = (errors * slopes).mean(0) + 0.1 * squares
+    # An expected value has none of a single value's noise, so it may count for more.
+    losses = (errors * slopes).mean(0) + torch.where(means == targets, 0.05, 0.5) * squares
     # The gradient counts every example, but a few unforeseeable ones would rule the figure.
     return (losses - (losses.detach() - 3).relu()).mean()

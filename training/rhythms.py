@@ -96,9 +96,9 @@ def _any_rhythm(dice: Dice, days: int, day: int, week: int) -> Floats:
         usual -= (usual - usual.min()) * _episodes(dice, rows, day) * dice.pick(1, 1, 0.5, -0.5)
     rest = dice.size(0.04, 1.5) * _disturbance(dice, rows, day)
     if dice.chance(0.45):
-        return usual + rest + dice.size(2, 30)
+        return np.asarray(usual + rest + dice.size(2, 30))
     if dice.chance(0.7):
-        return np.exp((dice.size(0.1, 1) * (usual + rest)).clip(-6, 5))
+        return np.asarray(np.exp((dice.size(0.1, 1) * (usual + rest)).clip(-6, 5)))
     return np.asarray(np.logaddexp(0, 2 * usual + dice.normal()) * np.exp((rest / 2).clip(-4, 2)))
 
 
@@ -158,7 +158,7 @@ def _crowd(dice: Dice, days: int, day: int, week: int) -> Floats:
     if dice.chance(0.4):
         values *= 1 + dice.size(0.3, 5) * _episodes(dice, rows, day // 4 + 1) ** 2
     if dice.chance(0.7):
-        return dice.arrays.poisson(values * dice.size(10, 3000)).astype(float)
+        return np.asarray(dice.arrays.poisson(values * dice.size(10, 3000)), float)
     return np.asarray(values)
 
 

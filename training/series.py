@@ -91,7 +91,7 @@ def _as_recorded(dice: Dice, values: Floats) -> Floats:
     spread = values.std() + 1e-9
     if values.min() >= 0 and dice.chance(0.2):
         rates = values * dice.size(2, 1000) / (values.mean() + 1e-9)
-        return dice.arrays.poisson(rates).astype(float)
+        return np.asarray(dice.arrays.poisson(rates), float)
     if dice.chance(0.3):
         return np.asarray(np.round(values / spread * dice.size(3, 3000)))
     if dice.chance(0.02):

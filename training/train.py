@@ -107,19 +107,29 @@ def train(rounds: int, seed: int) -> Network:
     return trainer.network
 
 
-def source_of(network: Network) -> str:
-    def arrays(first: Tensor, second: Tensor) -> tuple[Singles, Singles]:
-        return first.detach().numpy(), second.detach().numpy()
+def source_of(network: Network, sample: Examples) -> str:
+    """The rounding of the weights is fitted to what each layer gets from the sample."""
+    seen: dict[str, Tensor] = {}
+    network(torch.from_numpy(sample.origins), torch.from_numpy(sample.steps), seen)
 
-    scalings = {"origin": arrays(*network.origin_scaling), "step": arrays(*network.step_scaling)}
-    layers = {name: arrays(layer.weight, layer.bias) for name, layer in network.layers.items()}
-    return as_source(scalings, layers)
+    def array(tensor: Tensor) -> Singles:
+        return np.asarray(tensor.detach())
+
+    scalings = {"origin": network.origin_scaling, "step": network.step_scaling}
+    return as_source(
+        {name: (array(each.centres), array(each.gains)) for name, each in scalings.items()},
+        {
+            name: (array(layer.weight), array(layer.bias), array(seen[name].flatten(0, -2)))
+            for name, layer in network.layers.items()
+        },
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path, help="the C++ file to write")
-    parser.add_argument("--rounds", type=int, default=110)
+    parser.add_argument("--rounds", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    arguments.output.write_text(source_of(train(arguments.rounds, arguments.seed)))
+    network = train(arguments.rounds, arguments.seed)
+    arguments.output.write_text(source_of(network, make_examples(ROUND_EXAMPLES, arguments.seed)))

@@ -1,5 +1,8 @@
 """The compiled Forecaster. surefoot.Forecaster wraps it."""
 
+import numpy as np
+
+from libcpp cimport bool
 from libcpp.optional cimport optional
 from libcpp.string cimport string
 from libcpp.vector cimport vector
@@ -39,7 +42,11 @@ cdef extern from "surefoot/forecaster.hpp" nogil:
         vector[Index] positions
         vector[double] values
         Matrix exog
-        Index stand_ins
+        vector[bool] is_stand_in
+
+    cdef cppclass Placement "surefoot::Placement":
+        CTrace trace
+        vector[bool] is_learned
 
     cdef cppclass Core "surefoot::Forecaster"(CModel):
         Core(const Options& options) except +
@@ -49,6 +56,8 @@ cdef extern from "surefoot/forecaster.hpp" nogil:
         CTrace run(VectorView y, MatrixView exog, const Progress& progress) except +
         vector[Index] seasons() except +
         Index n_seen()
+        Index next_position()
+        Placement place(const vector[Index]&, VectorView y, MatrixView exog, const Progress&) except +
         vector[double] marks() except +
         KeptRows history() except +
         Distribution distribution(Index steps, MatrixView exog, VectorView levels) except +
@@ -104,6 +113,12 @@ cdef class CompiledForecaster(FromOptions):
         self.release()
         return seen
 
+    def next_position(self):
+        self.acquire()
+        cdef Index position = self.core().next_position()
+        self.release()
+        return position
+
     def marks(self):
         self.acquire()
         try:
@@ -112,14 +127,14 @@ cdef class CompiledForecaster(FromOptions):
             self.release()
 
     def history(self):
-        """The kept rows' positions, values and inputs, and how many of the first are stand-ins."""
+        """The kept rows' positions, values and inputs, and which are stand-ins."""
         cdef KeptRows rows
         self.acquire()
         try:
             rows = self.core().history()
         finally:
             self.release()
-        return rows.positions, to_array(rows.values), matrix_array(rows.exog), rows.stand_ins
+        return rows.positions, to_array(rows.values), matrix_array(rows.exog), rows.is_stand_in
 
     def update(self, y, exog):
         cdef VectorView value, row
@@ -146,6 +161,24 @@ cdef class CompiledForecaster(FromOptions):
         finally:
             self.release()
         return make_trace(trace, True, y, index, None)
+
+    def place(self, const Index[:] positions, y, exog):
+        """The Trace, and whether each row was new or changed."""
+        cdef vector[Index] places
+        cdef Index at
+        for at in range(positions.shape[0]):
+            places.push_back(positions[at])
+        cdef VectorView values = vector_view(y)
+        cdef MatrixView rows = table_or_nothing(exog)
+        cdef Progress progress = watch(None)
+        cdef Placement placed
+        self.acquire()
+        try:
+            with nogil:
+                placed = self.core().place(places, values, rows, progress)
+        finally:
+            self.release()
+        return make_trace(placed.trace, True, y, None, None), np.array(placed.is_learned, np.bool_)
 
     def forecast(self, Index steps, exog, levels):
         """The median, the mean, the bounds, and the quantiles (steps, levels)."""

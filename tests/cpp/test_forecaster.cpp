@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 #include <thread>
 #include <vector>
@@ -113,7 +114,7 @@ TEST(forecaster_keeps_a_bounded_window_and_finds_marks) {
   for (Index t = 0; t < 300; ++t) y.push_back(t == 290 ? -9999 : wave(t));
   CHECK(model.run(y)(290).is_outlier);
   const surefoot::KeptRows kept = model.history();
-  CHECK(kept.positions.size() == 100 && kept.positions[0] == 200 && kept.stand_ins == 0);
+  CHECK(kept.positions.size() == 100 && kept.positions[0] == 200 && !kept.is_stand_in[0]);
   CHECK(std::isnan(kept.values[90]) && kept.values[99] == y[299]);
   CHECK(model.marks() == std::vector<double>{-9999});
 }
@@ -126,4 +127,18 @@ TEST(forecaster_has_a_record_after_an_interrupted_run) {
   CHECK_THROWS(surefoot::Interrupted,
                model.run(y, u, [](Index done, Index) { return done < 2000; }));
   CHECK_NEAR(model.forecast(1, std::vector<double>{0.9}).mean[0], 57.2, 0.5);
+}
+
+TEST(forecaster_learns_late_and_corrected_rows_as_if_they_had_come_in_order) {
+  const std::vector<double> y = dirty_wave();
+  Forecaster straight(small()), late(small());
+  straight.run({y.data(), 300});
+  std::vector<Index> positions(300);
+  std::iota(positions.begin(), positions.end(), 0);
+  late.place({100, 101, 299}, std::vector<double>{y[100], 77, y[299]});
+  const surefoot::Placement placed = late.place(positions, {y.data(), 300});
+  CHECK(!placed.is_learned[100] && placed.is_learned[101] && placed.is_learned[0]);
+  CHECK(late.to_bytes() == straight.to_bytes() && late.next_position() == 300);
+  CHECK_THROWS(std::invalid_argument, late.place({5, 5}, std::vector<double>{1, 2}));
+  CHECK_THROWS(std::invalid_argument, late.place({Index{1} << 40}, std::vector<double>{1}));
 }

@@ -30,7 +30,7 @@ struct ForecasterOptions {
   std::uint64_t seed = 0;
 
   std::optional<Index> long_season = {};  // Steps per long cycle; by default 7 seasons.
-  bool find_season = false;               // Finds both in the data, in place of `season`.
+  bool find_season = true;                // Looks for both in the data, unless `season` is given.
   // Predictions and bounds keep within these. Without `min_value` they stay at or above 0 while
   // every good value has.
   std::optional<double> min_value = {};
@@ -61,10 +61,17 @@ struct Distribution {
 
 // The rows that a Forecaster keeps, oldest first. Of a long gap it keeps only the start.
 struct KeptRows {
-  std::vector<Index> positions;  // Among all rows taken, from 0.
-  std::vector<double> values;    // NaN where missing, infinite or a mark.
-  Matrix exog;                   // (rows, columns)
-  Index stand_ins = 0;  // This many first rows were rebuilt from the state in an older file.
+  std::vector<Index> positions;   // See `Forecaster::place`.
+  std::vector<double> values;     // NaN where missing, infinite or a mark.
+  Matrix exog;                    // (rows, columns)
+  std::vector<bool> is_stand_in;  // Whether it was rebuilt from the state in an older file.
+};
+
+// What `Forecaster::place` made of each row. A row that was not new or changed has no prediction,
+// and neither has a changed one once the window has lost the first rows.
+struct Placement {
+  Trace trace;
+  std::vector<bool> is_learned;
 };
 
 // An exogenous row belongs to the step that it helps to predict. The first call to `update` or
@@ -102,6 +109,17 @@ class SUREFOOT_EXPORT Forecaster final : public Model {
 
   // The same for many rows.   y: (rows), exog: (rows, columns)
   Trace run(VectorView y, MatrixView exog = {}, const Progress& progress = {});
+
+  // Learns rows at rising positions. A position counts steps, and the first row that `update` or
+  // `run` takes has 0. Steps that are left out are gaps. A row at a position that has passed fills
+  // or corrects the window, where NaN erases nothing; one that is older than the window is skipped.
+  // While the window holds all rows, the model is then as if they had come in order.
+  //   positions, y: (rows), exog: (rows, columns)
+  Placement place(const std::vector<Index>& positions, VectorView y, MatrixView exog = {},
+                  const Progress& progress = {});
+
+  // That of the row that `update` would take.
+  Index next_position() const;
 
   // The next `steps` values, at most `horizon` of them.   exog: (steps, columns)
   Forecast forecast(Index steps, MatrixView exog = {}) const;

@@ -140,7 +140,15 @@ SUREFOOT_EXPORT surefoot_status surefoot_forecast(const surefoot_model* model, c
                                                   size_t steps, size_t inputs, double* median,
                                                   double* mean, double* lower, double* upper);
 
-/* The rows in the window, oldest first, and their positions among all rows taken.
+/* Learns rows at rising positions, which count steps; the first row of surefoot_update has 0. Steps
+ * that are left out are gaps. A row at a position that has passed fills or corrects the window.
+ *   x: (rows, inputs); y, positions: (rows); steps: (rows), optional */
+SUREFOOT_EXPORT surefoot_status surefoot_forecaster_place(surefoot_model* model, size_t rows,
+                                                          size_t inputs, const double* x,
+                                                          const double* y, const int64_t* positions,
+                                                          surefoot_step* steps);
+
+/* The rows in the window, oldest first, and their positions.
  *   x: (rows, inputs); y, positions: (rows); each optional */
 SUREFOOT_EXPORT surefoot_status surefoot_forecaster_history(const surefoot_model* model,
                                                             size_t rows, size_t inputs, double* x,

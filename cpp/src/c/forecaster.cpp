@@ -147,3 +147,16 @@ surefoot_status surefoot_forecaster_marks(const surefoot_model* model, double* m
     if (count > 0) std::copy_n(found.data(), count, &required("marks", marks));
   });
 }
+
+surefoot_status surefoot_forecaster_place(surefoot_model* model, size_t rows, size_t inputs,
+                                          const double* x, const double* y,
+                                          const int64_t* positions, surefoot_step* steps) {
+  return guard([&] {
+    Forecaster& core = as_kind<ForecasterHandle>(model, "surefoot_forecaster_place").core;
+    const VectorView values = vector_of("y", y, rows);
+    const MatrixView exog = table_of("x", x, rows, inputs);
+    if (rows > 0) required("positions", positions);
+    const Trace trace = core.place({positions, positions + rows}, values, exog).trace;
+    for (Index at = 0; steps && at < trace.rows(); ++at) steps[at] = to_c(trace(at));
+  });
+}

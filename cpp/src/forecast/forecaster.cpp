@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include <utility>
 
 #include "forecast/options.hpp"
 #include "forecast/reader.hpp"
+#include "forecast/revision.hpp"
 #include "forecast/series.hpp"
 #include "forecast/tracking/simulation.hpp"
 #include "io/envelope.hpp"
@@ -22,6 +24,8 @@ namespace {
 
 constexpr const char* kKind = "forecaster";
 constexpr Index kMaxExog = 1'000;
+constexpr Index kMaxPosition = Index{1} << 52;
+constexpr Index kMaxPlaced = 100'000'000;  // Steps that one call spans beyond those taken.
 constexpr Index kMaxSimulated = 100'000'000;
 
 }  // namespace
@@ -31,6 +35,7 @@ struct Forecaster::Impl {
   // Made at the first row, which tells the number of inputs.
   std::optional<detail::RowReader> reader;
   std::optional<detail::Series> series;
+  Index first_position = 0;
   std::vector<double> given, row;  // Scratch for one exogenous row, as given and as read.
 
   Index columns() const { return series->window().columns(); }
@@ -79,16 +84,90 @@ struct Forecaster::Impl {
     detail::check_options(options, columns);
     row.resize(columns);
     reader.emplace(options, columns);
-    series.emplace(options,
-                   options.find_season ? std::optional(detail::SeasonSearch()) : std::nullopt,
-                   columns);
+    series.emplace(
+        options,
+        detail::searches_season(options) ? std::optional(detail::SeasonSearch()) : std::nullopt,
+        columns);
+  }
+
+  Index next_position() const { return first_position + (series ? series->window().steps() : 0); }
+
+  // The value and `row` are as `read_listed` leaves them.
+  Step take(double value, Index rows_to_come) {
+    reader->take_inputs(row.data());
+    return series->update(reader->take_value(value), value, row.data(), rows_to_come);
   }
 
   Step update(double y, MatrixView exog, Index at, Index rows_to_come) {
     read_listed(exog, at, row.data());
-    reader->take_inputs(row.data());
-    const double value = reader->take_value(detail::read_listed_value(options, y));
-    return series->update(value, row.data(), rows_to_come);
+    return take(detail::read_listed_value(options, y), rows_to_come);
+  }
+
+  void skip_to(Index position, Index end, detail::Ticker& ticker) {
+    while (next_position() < position) {
+      std::fill(row.begin(), row.end(), detail::kNan);
+      take(detail::kNan, end - 1 - next_position());
+      ticker.advance();
+    }
+  }
+
+  void check_positions(const std::vector<Index>& positions, Index rows) const {
+    if (static_cast<Index>(positions.size()) != rows)
+      fail("positions has ", positions.size(), " entries; pass ", rows,
+           ", one for each value of y");
+    for (const Index position : positions)
+      detail::check_range("a position", position, -kMaxPosition, kMaxPosition,
+                          "count steps from the first row");
+    const auto fall =
+        std::adjacent_find(positions.begin(), positions.end(), std::greater_equal<>());
+    if (fall != positions.end())
+      fail("positions must rise, but ", fall[1], " follows ", fall[0],
+           "; sort the rows, and merge repeats");
+    const Index first = series ? first_position : positions[0],
+                next = series ? next_position() : first;
+    const Index added =
+        std::max<Index>(first - positions[0], 0) + std::max<Index>(positions.back() - next, 0);
+    detail::check_range("the steps that the positions add", added, 0, kMaxPlaced,
+                        "look for a stray position");
+  }
+
+  // Merges the first `count` rows, whose positions have passed. An interruption changes nothing.
+  void revise(const std::vector<Index>& positions, Index count, VectorView y, MatrixView exog,
+              Placement& placed, detail::Ticker& ticker) {
+    using Kind = detail::Window::Kind;
+    detail::Revision revision(series->window(), count);
+    Index newest = -1;
+    for (Index at = 0; at < count; ++at) {
+      plan_row(exog, at, row.data());
+      const double value = detail::read_listed_value(options, y[at]);
+      const Kind kind = std::abs(reader->plan_value(value)) > detail::kLargestValue ? Kind::kFlagged
+                                                                                    : Kind::kPlain;
+      placed.is_learned[at] =
+          revision.merge(positions[at] - first_position, value, kind, row.data());
+      if (placed.is_learned[at]) newest = at;
+    }
+    if (newest < 0) return;
+    detail::Window window = revision.finish();
+    const Index first = first_position + revision.start(), end = next_position();
+    if (!window.holds_all()) {
+      series->revise(std::move(window), positions[newest] - first);
+      first_position = first;
+      return;
+    }
+
+    Impl again{options, {}, {}, first, {}, {}};
+    again.start(columns());
+    for (Index kept = 0, at = 0; kept < window.rows(); ++kept) {
+      const Index position = first + window.step(kept);
+      again.skip_to(position, end, ticker);
+      std::copy_n(window.inputs(kept), columns(), again.row.begin());
+      const Step step = again.take(window.given(kept), end - 1 - position);
+      while (at < count && positions[at] < position) ++at;
+      if (at < count && positions[at] == position && placed.is_learned[at]) placed.trace(at) = step;
+      ticker.advance();
+    }
+    again.skip_to(end, end, ticker);
+    *this = std::move(again);
   }
 
   void serialize(detail::Archive& archive) {
@@ -105,11 +184,12 @@ struct Forecaster::Impl {
       series->serialize(archive);
     }
     archive.part("marks", *reader);
+    archive.field("first_position", first_position, -kMaxPosition, kMaxPosition);
   }
 };
 
 Forecaster::Forecaster(const ForecasterOptions& options)
-    : impl_(new Impl{options, {}, {}, {}, {}}) {
+    : impl_(new Impl{options, {}, {}, 0, {}, {}}) {
   detail::check_options(options, 0);
 }
 
@@ -142,12 +222,12 @@ std::vector<double> Forecaster::marks() const {
 KeptRows Forecaster::history() const {
   if (!impl_->series) return {};
   const detail::Window& window = impl_->series->window();
-  KeptRows rows{{}, {}, Matrix(window.rows(), window.columns())};
+  KeptRows rows{{}, {}, Matrix(window.rows(), window.columns()), {}};
   for (Index row = 0; row < window.rows(); ++row) {
-    rows.positions.push_back(window.step(row));
+    rows.positions.push_back(impl_->first_position + window.step(row));
     rows.values.push_back(window.value(row));
     std::copy_n(window.inputs(row), window.columns(), rows.exog.row(row));
-    rows.stand_ins += window.is_stand_in(row);
+    rows.is_stand_in.push_back(window.kind(row) == detail::Window::Kind::kStandIn);
   }
   return rows;
 }
@@ -173,6 +253,36 @@ Trace Forecaster::run(VectorView y, MatrixView exog, const Progress& progress) {
   }
   ticker.finish();
   return trace;
+}
+
+Index Forecaster::next_position() const { return impl_->next_position(); }
+
+Placement Forecaster::place(const std::vector<Index>& positions, VectorView y, MatrixView exog,
+                            const Progress& progress) {
+  Placement placed{Trace(y.size(), 1), std::vector<bool>(y.size())};
+  if (y.size() == 0 && exog.rows() == 0 && positions.empty()) return placed;
+  impl_->check_exog("exog", exog, y.size(), "each value of y");
+  impl_->check_positions(positions, y.size());
+  const Index end = positions.back() + 1;
+  detail::Ticker ticker(progress, y.size());
+  if (!impl_->series) {
+    impl_->start(exog.cols());
+    impl_->first_position = positions[0];
+  }
+  const Index passed =
+      std::lower_bound(positions.begin(), positions.end(), next_position()) - positions.begin();
+  const double nan = detail::kNan;
+  for (Index at = 0; at < passed; ++at)
+    placed.trace(at) = {nan, nan, nan, nan, detail::read_listed_value(options(), y[at]), false};
+  if (passed > 0) impl_->revise(positions, passed, y, exog, placed, ticker);
+  for (Index at = passed; at < y.size(); ++at) {
+    impl_->skip_to(positions[at], end, ticker);
+    placed.trace(at) = impl_->update(y[at], exog, at, end - 1 - positions[at]);
+    placed.is_learned[at] = true;
+    ticker.advance();
+  }
+  ticker.finish();
+  return placed;
 }
 
 Forecast Forecaster::forecast(Index steps, MatrixView exog) const {

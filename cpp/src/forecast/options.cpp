@@ -30,9 +30,6 @@ WeightCounts count_weights(const ForecasterOptions& options, bool is_seasonal, I
 }
 
 void check_seasons(const ForecasterOptions& options) {
-  if (options.find_season && options.season) {
-    fail("find_season is set, and season is ", *options.season, "; leave one of them out");
-  }
   if (options.long_season &&
       *options.long_season <= options.season.value_or(*options.long_season)) {
     fail("season's long cycle is ", *options.long_season,
@@ -74,6 +71,10 @@ void check_options(const ForecasterOptions& options, Index columns) {
          weights, " weights, past the limit of ", kMaxWeights,
          "; lower them, or train KalmanMLPRegressor with rank on a lag_matrix");
   }
+}
+
+bool searches_season(const ForecasterOptions& options) {
+  return options.find_season && !options.season;
 }
 
 Cycles given_cycles(const ForecasterOptions& options) {

@@ -15,7 +15,7 @@ inline constexpr Index kMaxBurst = 1'000;
 inline constexpr Index kMaxWindow = 1'000'000;
 inline constexpr Index kMaxWindowCells = 20'000'000;
 
-// A row has a cell for its step, its value and each input.
+// A row takes about two cells, and one more for each input.
 inline Index largest_window(Index columns) {
   return std::min(kMaxWindow, kMaxWindowCells / (2 + columns));
 }
@@ -56,6 +56,8 @@ void list_options(ForecasterOptions& options, Visit&& visit) {
 
 // Throws std::invalid_argument unless a model with this many exogenous columns is within limits.
 void check_options(const ForecasterOptions& options, Index columns);
+
+bool searches_season(const ForecasterOptions& options);
 
 // Those that the options give; none if they are to be found.
 Cycles given_cycles(const ForecasterOptions& options);

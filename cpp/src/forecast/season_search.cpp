@@ -96,10 +96,14 @@ class Differences {
       for (Index i = 0, end = std::min(period, size - start); i < end; ++i)
         sums_[i] += steps_[start + i];
     }
-    double sum = 0;
-    for (Index i = 0; i < period; ++i)
-      sum += sums_[i] * sums_[i] / static_cast<double>(size / period + (i < size % period));
-    return sum;
+    // The first phases have one value more.
+    const auto squares = [&](Index first, Index end, Index count) {
+      return std::transform_reduce(sums_.begin() + first, sums_.begin() + end,
+                                   sums_.begin() + first, 0.0) /
+             static_cast<double>(count);
+    };
+    return squares(0, size % period, size / period + 1) +
+           squares(size % period, period, size / period);
   }
 
   Index lag_;
@@ -144,11 +148,11 @@ Cycles find_cycles(const std::vector<double>& values) {
   return {};
 }
 
-// After kMaxRows it looks again each time that half of them are new.
+// After kMaxRows it looks again each time that the rows have doubled, so a long stream pays little.
 bool SeasonSearch::is_due(const Window& window) const {
   const Index next = searched_ < kMaxRows
                          ? std::clamp(searched_ + searched_ / kGrowth, kLeastRows, kMaxRows)
-                         : searched_ + kMaxRows / 2;
+                         : 2 * searched_;
   return !is_over_ && window.steps() >= next;
 }
 
@@ -168,7 +172,7 @@ void SeasonSearch::serialize(Archive& archive) {
   archive.field("long_period", cycles_.long_period, 2 * cycles_.period,
                 kMaxMultiple * cycles_.period);
   archive.field("is_over", is_over_);
-  archive.field("searched", searched_);
+  archive.field("searched", searched_, 0, Window::kMaxSteps);
 }
 
 }  // namespace surefoot::detail

@@ -57,9 +57,10 @@ Index Series::capacity(Index columns) const {
   return options_.window.value_or(std::min(wanted, largest_window(columns)));
 }
 
-Step Series::update(double value, const double* exog, Index rows_to_come) {
+Step Series::update(double value, double given, const double* exog, Index rows_to_come) {
   const Step step = stream_.update(value, exog);
-  window_.append(std::abs(value) > kLargestValue ? kNan : value, exog);
+  window_.append(
+      given, std::abs(value) > kLargestValue ? Window::Kind::kFlagged : Window::Kind::kPlain, exog);
   record_.advance(stream_, window_, window_.rows() - 1, rows_to_come);
   if (search_ && search_->is_due(window_)) {
     const bool has_changed = search_->search(window_);
@@ -68,6 +69,35 @@ Step Series::update(double value, const double* exog, Index rows_to_come) {
     window_.set_capacity(capacity(window_.columns()));
   }
   return step;
+}
+
+void Series::revise(Window window, Index newest) {
+  window_ = std::move(window);
+  window_.set_capacity(capacity(window_.columns()));
+  // The averages among the lags have forgotten a row that is this much older.
+  constexpr Index kLagMemory = 200;
+  const Index span = options_.lags + kLagMemory, last = window_.last_value_row(window_.rows());
+  if (!stream_.tracker() || last < 0 || window_.step(last) + 1 < window_.steps() ||
+      window_.steps() - newest > span)
+    return;
+
+  // The context has the values without their spikes and gaps.
+  std::vector<double> values;
+  const Index length_read = context_length(cycles());
+  window_.read(last, length_read, length_read, values);
+  Context context;
+  context.read(values, cycles());
+  for (Index t = 0; t < length(values); ++t) {
+    if (std::isnan(values[t]) || context.kept[t] != context.raw[t])
+      values[t] = context.centre + context.unit * context.kept[t];
+  }
+  values.erase(values.begin(), values.end() - std::min(span, length(values)));
+  Matrix inputs(length(values), window_.columns());
+  std::fill_n(inputs.data(), inputs.size(), kNan);
+  window_.walk_back(last, inputs.rows(), length_read, [&](Index row, Index age) {
+    std::copy_n(window_.inputs(row), inputs.cols(), inputs.row(inputs.rows() - 1 - age));
+  });
+  stream_.read_again(values, inputs);
 }
 
 // With the season that the search has just found.
@@ -135,7 +165,7 @@ void Series::serialize(Archive& archive) const {
 
 Series Series::load(Archive& archive, const ForecasterOptions& options, Index columns) {
   std::optional<SeasonSearch> search;
-  if (options.find_season) archive.part("season_search", search.emplace());
+  if (searches_season(options)) archive.part("season_search", search.emplace());
   const Cycles cycles = search ? search->cycles() : given_cycles(options);
   archive.expect_bytes(least_saved_bytes(options, cycles, columns), "state");
   Series series(options, search, columns);

@@ -22,8 +22,12 @@ class Series {
   Cycles cycles() const;
   bool has_values() const { return window_.last_value_row(window_.rows()) >= 0; }
 
-  // exog: (columns);  rows_to_come: see Record::advance
-  Step update(double value, const double* exog, Index rows_to_come);
+  // `given` is the value as it came.   exog: (columns);  rows_to_come: see Record::advance
+  Step update(double value, double given, const double* exog, Index rows_to_come);
+
+  // Takes a window in which rows have changed, up to the step `newest`. The one-step model keeps
+  // its weights, and reads its lags again.
+  void revise(Window window, Index newest);
 
   // It has values.   exog: (steps, columns)
   Distribution forecast(const Matrix& exog, const std::vector<double>& levels) const;

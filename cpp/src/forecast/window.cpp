@@ -19,10 +19,30 @@ Index Window::last_value_row(Index end) const {
   return row;
 }
 
-void Window::append(double value, const double* inputs) {
-  const auto step = static_cast<double>(steps_++);
-  gap_ = std::isnan(value) ? gap_ + 1 : 0;
-  if (gap_ > capacity_ / kGapShare) return;
+bool Window::holds_all() const {
+  for (Index row = 0; row < rows(); ++row) {
+    if (kind(row) == Kind::kStandIn) return false;
+  }
+  return rows() > 0 && step(0) == 0;
+}
+
+void Window::append(double given, Kind kind, const double* inputs) {
+  gap_ = std::isnan(given) || kind == Kind::kFlagged ? gap_ + 1 : 0;
+  if (gap_ > capacity_ / kGapShare) {
+    ++steps_;
+  } else {
+    put(steps_, given, kind, inputs);
+  }
+}
+
+void Window::skip_to(Index steps) {
+  const Index last = last_value_row(rows());
+  steps_ = steps;
+  gap_ = steps - (last < 0 ? 0 : step(last) + 1);
+}
+
+void Window::put(Index step, double given, Kind kind, const double* inputs) {
+  steps_ = step + 1;
   double* row;
   if (is_full()) {
     row = &cells_[oldest_ * width_];
@@ -33,20 +53,15 @@ void Window::append(double value, const double* inputs) {
     cells_.resize(cells_.size() + width_);
     row = &cells_[cells_.size() - width_];
   }
-  row[kStepAt] = step;
-  row[kValueAt] = value;
+  row[kStepAt] = static_cast<double>(step);
+  row[kKindAt] = static_cast<int>(kind);
+  row[kValueAt] = given;
   std::copy_n(inputs, columns(), row + kInputsAt);
 }
 
-std::vector<double> Window::in_order() const {
-  std::vector<double> cells(cells_.size());
-  std::rotate_copy(cells_.begin(), cells_.begin() + oldest_ * width_, cells_.end(), cells.begin());
-  return cells;
-}
-
 void Window::set_capacity(Index capacity) {
-  const std::vector<double> cells = in_order();
-  cells_ = std::vector<double>(cells.end() - std::min(rows(), capacity) * width_, cells.end());
+  std::rotate(cells_.begin(), cells_.begin() + oldest_ * width_, cells_.end());
+  cells_ = std::vector<double>(cells_.end() - std::min(rows(), capacity) * width_, cells_.end());
   oldest_ = 0;
   capacity_ = capacity;
 }
@@ -61,26 +76,42 @@ void Window::read(Index last, Index span, Index cycle, std::vector<double>& out)
   out.erase(out.begin(), first);
 }
 
+// The steps and the kinds are saved by runs of rows: the first step, the length and the kind of
+// each.
 void Window::serialize(Archive& archive) {
-  archive.field("steps", steps_, 0, kMaxSteps);
-  archive.field("first_real_step", first_real_step_);
-  std::vector<double> cells = in_order();
-  archive.field("cells", cells);
+  Index steps = steps_;
+  std::vector<Index> runs;
+  std::vector<double> numbers;
+  for (Index row = 0; row < rows(); ++row) {
+    if (row == 0 || step(row) != step(row - 1) + 1 || kind(row) != kind(row - 1))
+      runs.insert(runs.end(), {step(row), 0, static_cast<Index>(kind(row))});
+    ++runs[runs.size() - 2];
+    numbers.insert(numbers.end(), cells(row) + kValueAt, cells(row) + width_);
+  }
+  archive.field("steps", steps, 0, kMaxSteps);
+  archive.field("runs", runs);
+  archive.field("numbers", numbers);
   if (!archive.loading()) return;
 
-  cells_ = std::move(cells);
-  archive.check(cells_.size() % width_ == 0 && rows() <= capacity_, "cells");
-  double before = -1;
-  for (Index row = 0; row < rows(); ++row) {
-    const double* const at = this->cells(row);
-    const auto is_wild = [](double cell) { return std::abs(cell) > kLargestValue; };
-    archive.check(before + 1 <= at[kStepAt] && at[kStepAt] < static_cast<double>(steps_) &&
-                      std::none_of(at, at + width_, is_wild),
-                  "cells");
-    before = at[kStepAt];
+  const Index width = 1 + columns(), count = static_cast<Index>(numbers.size()) / width;
+  archive.check(runs.size() % 3 == 0 && numbers.size() % width == 0 && count <= capacity_,
+                "numbers");
+  cells_.reserve(count * width_);
+  for (auto run = runs.begin(); run != runs.end(); run += 3) {
+    archive.check(steps_ <= run[0] && 0 < run[1] && run[1] <= count - rows() &&
+                      run[0] <= steps - run[1] && 0 <= run[2] &&
+                      run[2] <= static_cast<Index>(Kind::kStandIn),
+                  "runs");
+    const auto kind = static_cast<Kind>(run[2]);
+    for (Index i = 0; i < run[1]; ++i) {
+      const double* const row = &numbers[rows() * width];
+      const auto is_wild = [](double number) { return std::abs(number) > kLargestValue; };
+      archive.check(std::none_of(row + (kind == Kind::kFlagged), row + width, is_wild), "numbers");
+      put(run[0] + i, row[0], kind, row + 1);
+    }
   }
-  const Index last = last_value_row(rows());
-  gap_ = steps_ - (last < 0 ? 0 : step(last) + 1);
+  archive.check(rows() == count, "runs");
+  skip_to(steps);
 }
 
 }  // namespace surefoot::detail

@@ -4,9 +4,11 @@
 // kept. So each row carries its step, which counts all rows from 0.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "io/archive.hpp"
+#include "support/checks.hpp"
 
 namespace surefoot::detail {
 
@@ -14,27 +16,40 @@ class Window {
  public:
   static constexpr Index kMaxSteps = Index{1} << 53;  // A step is held in a double.
 
+  enum class Kind {
+    kPlain,
+    kFlagged,  // Its value is a mark or infinite, and so counts as missing.
+    kStandIn,  // It was rebuilt from an old file, and is only like the row that came.
+  };
+
   Window(Index capacity, Index columns) : capacity_(capacity), width_(kInputsAt + columns) {}
 
   Index rows() const { return static_cast<Index>(cells_.size()) / width_; }
   Index columns() const { return width_ - kInputsAt; }
   bool is_full() const { return rows() == capacity_; }
+  // Whether it has every row since the first, but for those of long gaps, as they came.
+  bool holds_all() const;
   // All steps taken, kept or not.
   Index steps() const { return steps_; }
 
   // Rows count from the oldest. A value is NaN if it is missing, and so is an input.
   Index step(Index row) const { return static_cast<Index>(cells(row)[kStepAt]); }
-  double value(Index row) const { return cells(row)[kValueAt]; }
+  double value(Index row) const { return kind(row) == Kind::kFlagged ? kNan : given(row); }
+  double given(Index row) const { return cells(row)[kValueAt]; }
   const double* inputs(Index row) const { return cells(row) + kInputsAt; }
-
-  // Whether the row was rebuilt from an old file, and is only like the one that came.
-  bool is_stand_in(Index row) const { return step(row) < first_real_step_; }
+  Kind kind(Index row) const { return static_cast<Kind>(static_cast<int>(cells(row)[kKindAt])); }
 
   // The last row before `end` that has a value, or −1.
   Index last_value_row(Index end) const;
 
-  // inputs: (columns)
-  void append(double value, const double* inputs);
+  // Takes the next step.   inputs: (columns)
+  void append(double given, Kind kind, const double* inputs);
+
+  // Keeps a row at a step that is not before the next one.
+  void put(Index step, double given, Kind kind, const double* inputs);
+
+  // Takes missing steps until there are this many.
+  void skip_to(Index steps);
 
   // The oldest rows go if they do not fit.
   void set_capacity(Index capacity);
@@ -45,9 +60,8 @@ class Window {
   void walk_back(Index last, Index span, Index cycle, Visit visit) const {
     Index age = 0, later = step(last);
     for (Index row = last; row >= 0; --row) {
-      const double* const at = cells(row);
-      if (at[kValueAt] != at[kValueAt]) continue;
-      const Index apart = later - static_cast<Index>(at[kStepAt]);
+      if (std::isnan(value(row))) continue;
+      const Index apart = later - step(row);
       age += apart > 2 * cycle ? cycle + apart % cycle : apart;
       if (age >= span) return;
       later -= apart;
@@ -61,13 +75,12 @@ class Window {
   void serialize(Archive& archive);
 
  private:
-  static constexpr Index kStepAt = 0, kValueAt = 1, kInputsAt = 2;
+  static constexpr Index kStepAt = 0, kKindAt = 1, kValueAt = 2, kInputsAt = 3;
 
   const double* cells(Index row) const {
     const Index at = (oldest_ + row) * width_, size = static_cast<Index>(cells_.size());
     return &cells_[at < size ? at : at - size];
   }
-  std::vector<double> in_order() const;
 
   Index capacity_;
   Index width_;
@@ -75,7 +88,6 @@ class Window {
   Index oldest_ = 0;
   Index steps_ = 0;
   Index gap_ = 0;  // Steps since the last value.
-  Index first_real_step_ = 0;
 };
 
 }  // namespace surefoot::detail

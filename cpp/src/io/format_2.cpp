@@ -177,19 +177,22 @@ void add_window(Tree& model, const Seed& seed, SavedCycles cycles, Index columns
                                        is_searching ? kSearchWindow : kLeastWindow);
   const Index capacity = std::min<Index>({wanted, kMaxWindow, kMaxCells / (2 + columns)});
 
-  Reals cells;
-  const auto add = [&](double cell) {
-    cells.push_back(std::abs(cell) <= kLargestValue ? cell : kNan);
-  };
-  for (Index row = rows - std::min({rows, steps, capacity}); row < rows; ++row) {
-    add(static_cast<double>(steps - rows + row));
+  Reals numbers;
+  const auto add = [&](double x) { numbers.push_back(std::abs(x) <= kLargestValue ? x : kNan); };
+  const Index kept = std::min({rows, steps, capacity}), real = std::min(kept, seed.real_rows);
+  for (Index row = rows - kept; row < rows; ++row) {
     add(seed.values[row]);
     for (Index i = 0; i < columns; ++i) add(seed.inputs[has_own_inputs * row * columns + i]);
   }
+  constexpr Index kPlain = 0, kStandIn = 2;
+  std::vector<Index> runs;
+  if (kept > real) runs.insert(runs.end(), {steps - kept, kept - real, kStandIn});
+  if (real > 0) runs.insert(runs.end(), {steps - real, real, kPlain});
   Tree& window = model.set_scope("window");
   window.set_integer("steps", steps);
-  window.set_integer("first_real_step", std::max<Index>(steps - seed.real_rows, 0));
-  window.set_reals("cells", cells);
+  window.set_integers("runs", runs);
+  window.set_reals("numbers", numbers);
+  model.set_integer("first_position", 0);
 }
 
 // A floor at 0 that holds, or none.

@@ -10,24 +10,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
-from surefoot._fleet.calendar import Calendar
+from surefoot._fleet import version_1
 from surefoot._fleet.frames import Layout
-from surefoot._fleet.opening import OpeningHours
-from surefoot._fleet.rows import Rows
-from surefoot._fleet.series import SeriesModel
 from surefoot._fleet.settings import Settings
-from surefoot._fleet.stamps import StampType
 from surefoot._fleet.state import State
-from surefoot._forecasting.compiled import upgraded
 from surefoot._forecasting.forecaster import Forecaster
 from surefoot._shared import metadata
-from surefoot._shared.arrays import Floats, PathLike
+from surefoot._shared.arrays import PathLike
+from surefoot._time import saving
 
-#: The models in version 1 have no window.
 _VERSION = 2
-_UPGRADED_STEPS = 5000  # The furthest back that their recent rows are taken into one.
 _HEAD = "fleet.json"
 #: What reading an archive with any content may raise.
 _DAMAGE = (
@@ -50,16 +42,18 @@ def write(state: State, running: dict[str, Any], file: IO[bytes]) -> None:
         "settings": asdict(state.settings),
         "layout": asdict(state.layout),
         "running": running,
-        "calendar": state.calendar and asdict(state.calendar),
-        "ids": sorted(state.series),
+        "time": saving.of_keeper(state.keeper),
+        "ids": sorted(state.models),
     }
     with zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has no time of day, so equal fleets make equal files.
         archive.writestr(zipfile.ZipInfo(_HEAD), metadata.encode(head))
-        for number, key in enumerate(sorted(state.series)):
-            series = state.series[key]
-            archive.writestr(zipfile.ZipInfo(f"{number}.json"), metadata.encode(_describe(series)))
-            archive.writestr(zipfile.ZipInfo(f"{number}.surefoot"), series.model._core._to_bytes())
+        for number, key in enumerate(sorted(state.models)):
+            track = metadata.encode(saving.of_track(state.keeper.tracks[key]))
+            archive.writestr(zipfile.ZipInfo(f"{number}.json"), track)
+            archive.writestr(
+                zipfile.ZipInfo(f"{number}.surefoot"), state.models[key]._core._to_bytes()
+            )
 
 
 def read(file: IO[bytes]) -> tuple[State, dict[str, Any]]:
@@ -111,45 +105,25 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
             os.close(folder)
 
 
-def _describe(series: SeriesModel) -> dict[str, Any]:
-    return {
-        "position": series.position,
-        "tick": series.tick,
-        "hours": vars(series.hours) | {"seen": np.packbits(series.hours.seen).tobytes()},
-        "recent_positions": series.recent.positions.tobytes(),
-        "recent_values": series.recent.values.tobytes(),
-    }
-
-
 def _restore(head: dict[str, Any], archive: zipfile.ZipFile) -> State:
-    layout = Layout(**head["layout"] | {"stamps": StampType(**head["layout"]["stamps"])})
-    state = State(Settings(**head["settings"]).checked(), layout)
-    if head["calendar"] is None:
-        return state
-    state.calendar = Calendar(**head["calendar"])
-    phases = max(state.calendar.cycles, default=1)
-    for number, key in enumerate(head["ids"]):
+    is_old = head["version"] == 1
+    settings = Settings(**{"absent": "gap"} | head["settings"]).checked()
+    layout = Layout(**{name: value for name, value in head["layout"].items() if name != "stamps"})
+    keeper = (
+        version_1.keeper(head, settings.new_keeper()) if is_old else saving.to_keeper(head["time"])
+    )
+    state = State(settings, layout, keeper)
+    for number, key in enumerate(head["ids"] if keeper.calendar else ()):
         saved = metadata.decode(archive.read(f"{number}.json"))
-        seen = np.unpackbits(np.frombuffer(saved["hours"]["seen"], np.uint8), count=phases)
-        positions = np.frombuffer(saved["recent_positions"], np.int64)
-        recent = Rows(positions, np.frombuffer(saved["recent_values"]).reshape(len(positions), 1))
         model = archive.read(f"{number}.surefoot")
-        if head["version"] == 1:
-            model = upgraded(model, _by_tick(recent, state.calendar, saved["tick"]))
-        state.series[key] = SeriesModel(
-            Forecaster._restore(Forecaster._compiled._from_bytes(model), {}),
-            saved["position"],
-            saved["tick"],
-            OpeningHours(**saved["hours"] | {"seen": seen.astype(bool)}),
-            recent,
-        )
+        if is_old:
+            core, track = version_1.series(
+                saved, model, state.calendar, 1 + len(settings.exog_cols)
+            )
+        else:
+            core, track = (
+                Forecaster._compiled._from_bytes(model),
+                saving.to_track(saved, state.calendar),
+            )
+        state.models[key], keeper.tracks[key] = Forecaster._restore(core, {}), track
     return state
-
-
-def _by_tick(recent: Rows, calendar: Calendar, last_tick: int) -> Floats:
-    """The values as the model took them, with NaN in the gaps."""
-    ages = last_tick - calendar.ticks(recent.positions)
-    is_near = (ages >= 0) & (ages < _UPGRADED_STEPS)
-    values = np.full(ages[is_near].max(initial=-1) + 1, np.nan)
-    values[ages[is_near]] = recent.values[is_near, 0]
-    return values[::-1]

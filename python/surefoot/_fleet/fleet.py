@@ -4,26 +4,27 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from operator import attrgetter
 from typing import IO, Any, Self
 
 import numpy as np
 
 from surefoot._fleet import backtest, files, future, results
-from surefoot._fleet.frames import Columns, Id, Layout
-from surefoot._fleet.rows import Rows
-from surefoot._fleet.series import FORECAST_FIELDS
+from surefoot._fleet.frames import Layout
 from surefoot._fleet.settings import Settings
-from surefoot._fleet.stamps import Integers
 from surefoot._fleet.state import State
 from surefoot._fleet.threads import Advance, map_series
 from surefoot._forecasting.forecaster import Forecaster
+from surefoot._forecasting.stamped import FORECAST_FIELDS, Columns
 from surefoot._shared.arguments import integer
 from surefoot._shared.arrays import Data, PathLike
 from surefoot._shared.progress import progress_bar
 from surefoot._shared.public import public
 from surefoot._shared.turns import TakesTurns
+from surefoot._time.stamper import Stamper
+from surefoot._time.stamps import Integers
+from surefoot._time.table import Id, Rows
+from surefoot._time.track import Track
 
 
 def _read_only(name: str) -> Any:
@@ -34,7 +35,7 @@ def _read_only(name: str) -> Any:
 class Fleet(TakesTurns):
     """Forecast every series of a long table, night after night, without a refit or the history.
 
-    It keeps a `Forecaster` and a last stamp for each id. Frames are pandas or polars, with a row
+    It keeps a `Forecaster` and its stamps for each id. Frames are pandas or polars, with a row
     for each id and stamp in any order; one without `id_col` is one series. Results are of the kind
     last given, sorted by id and time. Seasons follow the wall clock of the time column's zone.
 
@@ -60,6 +61,9 @@ class Fleet(TakesTurns):
     duplicates : {"raise", "mean", "sum", "last"}, default="raise"
         What to do with several rows within one step. "raise" overlooks exact copies, and the others
         count them. "sum" takes the mean of the inputs.
+    absent : {"auto", "gap", "zero"}, default="auto"
+        What a step without a row is. "auto" is "zero" for events under ``duplicates="sum"``, and
+        otherwise "gap"; a first frame that lacks most of its steps is refused.
     n_jobs : int, optional
         Threads; -1 is one for each core. The results do not depend on it.
     verbose : bool, default=False
@@ -83,7 +87,7 @@ class Fleet(TakesTurns):
 
     horizon, freq, season = map(_read_only, ("horizon", "freq", "season"))
     id_col, time_col, target_col = map(_read_only, ("id_col", "time_col", "target_col"))
-    exog_cols, duplicates = map(_read_only, ("exog_cols", "duplicates"))
+    exog_cols, duplicates, absent = map(_read_only, ("exog_cols", "duplicates", "absent"))
 
     def __init__(
         self,
@@ -96,28 +100,36 @@ class Fleet(TakesTurns):
         target_col: str = "y",
         exog_cols: Sequence[str] = (),
         duplicates: str = "raise",
+        absent: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
         **forecaster_options: Any,
     ) -> None:
         columns = id_col, time_col, target_col, exog_cols
-        settings = Settings(horizon, freq, season, *columns, duplicates, forecaster_options)
+        settings = Settings(
+            horizon, freq, season, *columns, duplicates, absent, forecaster_options
+        ).checked()
         self.n_jobs = None if n_jobs is None else integer(n_jobs, "n_jobs")
         if n_jobs == 0:
             raise ValueError("n_jobs is 0; pass a number of threads, or -1 for one for each core")
         self.verbose = bool(verbose)
-        self._state = State(settings.checked(), Layout(id_col, time_col))
+        self._state = State(settings, Layout(id_col, time_col), settings.new_keeper())
 
     @property
     def freq_(self) -> str | int | None:
         """The frequency in use; None before the first rows."""
-        return self._state.calendar.freq if self._state.calendar else None
+        return self._state.calendar.freq if self._state.keeper.calendar else None
+
+    @property
+    def absent_(self) -> str | None:
+        """What an absent step is taken for, "gap" or "zero"; None before the first rows."""
+        return self._state.keeper.absent
 
     def run(self, frame: Data) -> Data:
-        """Learn the rows that are new. A bad frame changes no series.
+        """Learn the rows that are new, late or corrected. A bad frame changes no series.
 
-        Rows at or before a series' last stamp are skipped, so a job may run twice. A new id starts
-        a new model. After Ctrl-C the fleet keeps what it has learned: run the same frame again.
+        Rows that it has already learned change nothing, so a job may run twice. A new id starts a
+        new model. After Ctrl-C the fleet keeps what it has learned: run the same frame again.
 
         Parameters
         ----------
@@ -127,25 +139,24 @@ class Fleet(TakesTurns):
         Returns
         -------
         DataFrame
-            The id, the time, ``observed`` and the fields of `Step`, for each new step. An absent
-            step has a row too, without an observation.
+            The id, the time, ``observed`` and the fields of `Step`, for each step that was new or
+            changed. An absent step has a row too, without an observation.
         """
         with self._turn:
             state = self._state
-            table = state.settings.read_history(frame)
+            layout, table = state.settings.read_history(frame)
+            steps = self._map("run", state.learn, state.admit(layout, table))
+            steps = steps or {key: [] for key in self}  # They give the ids their type.
+            layout = replace(state.layout, library=layout.library)
             names = ("position", *results.STEP_COLUMNS)
-            if not table.ids:
-                return self._no_rows(names, table.layout)
-            calendar, new = state.admit(table)
-            steps = self._map("run", partial(state.learn, calendar), new)
-            return results.to_frame(steps, names, state.layout, calendar.instants)
+            return results.to_frame(steps, names, layout, state.keeper.type, state.instants)
 
     def forecast(
         self, exog: Data = None, *, start: Any = None, quantiles: Sequence[float] = ()
     ) -> Data:
         """Predict the next `horizon` steps of every series. It changes nothing.
 
-        Phases at which a series never has rows, such as nights or Sundays, are left out.
+        Phases at which a series is closed, such as nights or Sundays, are left out.
 
         Parameters
         ----------
@@ -154,7 +165,7 @@ class Fleet(TakesTurns):
             series. NaN repeats a column's last value.
         start : stamp, optional
             The first stamp to forecast, to which silent series are carried forward. By default
-            each series goes on from its own last stamp.
+            each series goes on from its own last value.
         quantiles : sequence of float, default=()
             Each adds a column, such as ``q0.1`` for 0.1.
 
@@ -164,21 +175,23 @@ class Fleet(TakesTurns):
             The id, the time, and ``mean``, ``median``, ``lower`` and ``upper`` as in `Forecast`.
         """
         with self._turn:
-            state, calendar = self._state, self._state.calendar
-            if calendar is None:
+            state = self._state
+            if state.keeper.calendar is None:
                 raise ValueError("the fleet has no rows yet; call run(frame) first")
             extra = future.quantile_columns(quantiles)
             names, levels = (*FORECAST_FIELDS, *extra), np.array([*extra.values()], float)
-            positions = future.upcoming(state, calendar, start)
-            inputs = future.inputs(state, calendar, exog, positions)
+            positions = future.upcoming(state, start)
+            inputs = future.inputs(state, exog, positions)
 
             def predict(key: Id, wanted: Integers, _: Advance) -> list[Columns]:
-                ahead = state.series[key].forecast(calendar, wanted, inputs[key], levels)
+                ahead = state.forecast(key, wanted, inputs[key], levels)
                 return [dict(zip(names, ahead.T, strict=True), position=wanted)]
 
             parts = map_series(predict, positions, self.n_jobs)
             results.warn_if_unknown(parts)
-            return results.to_frame(parts, ("position", *names), state.layout, calendar.instants)
+            return results.to_frame(
+                parts, ("position", *names), state.layout, state.keeper.type, state.instants
+            )
 
     def backtest(self, frame: Data, *, windows: int, step: int) -> Data:
         """Forecast the end of `frame` from earlier cutoffs, on fresh models. It changes nothing.
@@ -202,19 +215,19 @@ class Fleet(TakesTurns):
             the columns of `forecast`, and ``naive``: the last short season, repeated.
         """
         settings = self._state.settings
-        table = settings.read_history(frame)
+        layout, table = settings.read_history(frame)
         if not table.ids:
             raise ValueError("frame has no rows; pass the history to test on")
-        fresh = State(settings, table.layout)
-        calendar, history = fresh.admit(table)
-        cutoffs = backtest.find_cutoffs(table, calendar, settings.horizon, windows, step)
+        fresh = State(settings, layout, settings.new_keeper())
+        history = fresh.admit(layout, table)
+        cutoffs = backtest.find_cutoffs(fresh, history.values(), windows, step)
 
-        def test(_: Id, rows: Rows, advance: Advance) -> list[Columns]:
-            series = fresh.start(calendar, rows)
-            return list(backtest.walk_forward(series, calendar, rows, cutoffs, advance))
+        def test(key: Id, work: tuple[Track, Rows], advance: Advance) -> list[Columns]:
+            return list(backtest.walk_forward(fresh, key, work, cutoffs, advance))
 
         parts = self._map("backtest", test, history)
-        return results.to_frame(parts, backtest.COLUMNS, table.layout, calendar.instants)
+        fresh.keeper.tracks = {key: track for key, (track, _) in history.items()}
+        return results.to_frame(parts, backtest.COLUMNS, layout, table.type, fresh.instants)
 
     def events(self, steps: Data) -> Data:
         """The spikes, shifts and gaps in a frame that `run` returned.
@@ -224,11 +237,13 @@ class Fleet(TakesTurns):
         DataFrame
             The id, and the columns of `Trace.events`.
         """
-        table = results.read_steps(steps, self.id_col, self.time_col)
-        if not table.ids:
-            return self._no_rows(results.EVENT_COLUMNS, table.layout)
+        layout, table = results.read_steps(steps, self.id_col, self.time_col)
+        if not table.ids:  # It tells no types.
+            layout = replace(self._state.layout, library=layout.library)
+            nothing = dict.fromkeys(self, ())
+            return results.to_frame(nothing, results.EVENT_COLUMNS, layout, self._state.keeper.type)
         parts = {key: [results.events_of(each)] for key, each in results.to_traces(table).items()}
-        return results.to_frame(parts, results.EVENT_COLUMNS, table.layout)
+        return results.to_frame(parts, results.EVENT_COLUMNS, layout, table.type)
 
     def save(self, path: PathLike) -> None:
         """Write every series to one file, atomically. `surefoot.load` reads it back.
@@ -239,22 +254,24 @@ class Fleet(TakesTurns):
             self._write(file)
 
     def __len__(self) -> int:
-        return len(self._state.series)
+        return len(self._state.models)
 
     def __iter__(self) -> Iterator[Any]:
         with self._turn:
-            return iter(sorted(self._state.series))
+            return iter(sorted(self._state.models))
 
     def __contains__(self, key: object) -> bool:
-        return key in self._state.series
+        return key in self._state.models
 
     def __getitem__(self, key: Any) -> Forecaster:
-        with self._turn:  # A copy, since values fed to the model itself would shift its stamps.
-            return copy(self._state.series[self._known(key)].model)
+        with self._turn:  # A copy, since the fleet would not know of rows fed to the model itself.
+            model, keeper = copy(self._state.models[self._known(key)]), self._state.keeper
+            model._stamper = Stamper(keeper, self.time_col, None).on(keeper.tracks[key])
+            return model
 
     def __delitem__(self, key: Any) -> None:
         with self._turn:
-            del self._state.series[self._known(key)]
+            del self._state.models[self._known(key)], self._state.keeper.tracks[key]
 
     def __repr__(self) -> str:
         return f"<Fleet of {len(self)} series, horizon={self.horizon}, freq={self.freq_!r}>"
@@ -277,19 +294,17 @@ class Fleet(TakesTurns):
         fleet.n_jobs, fleet.verbose = running.get("n_jobs"), running.get("verbose", False)
         return fleet
 
-    def _no_rows(self, names: Sequence[str], given: Layout) -> Data:
-        """An empty frame tells no types, so the result has those of the last one."""
-        layout = replace(self._state.layout, library=given.library)
-        return results.to_frame(dict.fromkeys(self, ()), names, layout)
-
     def _known(self, key: Id) -> Id:
         if key not in self:
             raise KeyError(f"the fleet has no series {key!r}; its first ids are {list(self)[:5]}")
         return key
 
     def _map(
-        self, label: str, task: Callable[[Id, Rows, Advance], list[Columns]], rows: dict[Id, Rows]
+        self,
+        label: str,
+        task: Callable[[Id, tuple[Track, Rows], Advance], list[Columns]],
+        work: dict[Id, tuple[Track, Rows]],
     ) -> dict[Id, list[Columns]]:
-        total = sum(len(each.positions) for each in rows.values())
+        total = sum(len(rows.positions) for _, rows in work.values())
         with progress_bar(label, self.verbose) as draw:
-            return map_series(task, rows, self.n_jobs, draw and (lambda done: draw(done, total)))
+            return map_series(task, work, self.n_jobs, draw and (lambda done: draw(done, total)))

@@ -1,31 +1,17 @@
 """Long frames of any library, to and from NumPy columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from surefoot._fleet.stamps import Integers, StampType, read_stamps
-from surefoot._shared.arrays import Data, Floats, as_numbers
-
-#: Text or an integer, or None for the one series of a frame without ids.
-Id: TypeAlias = Any
-#: Columns of equal length. Those of times hold instants.
-Columns: TypeAlias = dict[str, NDArray[Any]]
-
-
-def name_of(key: Id) -> str:
-    return "the series" if key is None else f"series {key!r}"
-
-
-def slices_of(ids: Sequence[Id], series: Integers) -> dict[Id, slice]:
-    """The rows of each id, given each row's place in `ids`, in order."""
-    edges = np.searchsorted(series, np.arange(len(ids) + 1))
-    return dict(zip(ids, map(slice, edges[:-1], edges[1:]), strict=True))
+from surefoot._shared.arrays import Data, as_numbers
+from surefoot._time.stamps import Integers, Stamps, StampType, read_stamps
+from surefoot._time.table import Id, Table, name_of
 
 
 @dataclass(frozen=True)
@@ -36,7 +22,6 @@ class Layout:
     time_col: str
     library: str = "pandas"
     ids_are_categories: bool = False
-    stamps: StampType = field(default_factory=StampType)
 
     def write(self, ids: Sequence[Id], counts: Sequence[int], columns: Mapping[str, Any]) -> Data:
         """A frame with `counts[i]` rows of `ids[i]`. Columns of times are pandas Indexes."""
@@ -55,7 +40,8 @@ class Layout:
         library: Any = self.library
         if isinstance(column.dtype, pd.DatetimeTZDtype):
             utc = self._from_pandas(name, column.tz_convert(None)).dt.replace_time_zone("UTC")
-            return utc.dt.convert_time_zone(str(column.tz))
+            zone = str(column.tz)  # Only pandas has zones that are a mere offset.
+            return utc if zone.startswith("UTC") else utc.dt.convert_time_zone(zone)
         array = np.asarray(column)
         if array.dtype == object:  # Its type is stated, since it may be empty.
             dtype = nw.String if name == self.id_col else nw.Date
@@ -65,25 +51,6 @@ class Layout:
         if isinstance(column, pd.Categorical):
             return series.cast(nw.Categorical)
         return series.fill_nan(None) if array.dtype.kind == "f" else series
-
-
-class Table(NamedTuple):
-    """A frame's rows, sorted by id and time. Rows with one stamp keep their order."""
-
-    layout: Layout
-    ids: list[Id]
-    #: The distinct ones, in order.
-    instants: Integers
-    #: Each row's place in `ids` and in `instants`.
-    series: Integers
-    stamp: Integers
-    #: (rows, columns)
-    values: Floats
-
-    def describe(self, row: int) -> tuple[str, str]:
-        """A row's series and stamp, for a message."""
-        instant = self.instants[self.stamp[row]]
-        return name_of(self.ids[self.series[row]]), self.layout.stamps.show(instant)
 
 
 class Frame:
@@ -107,7 +74,7 @@ class Frame:
 
     def read(
         self, id_col: str | None, time_col: str, marks: Mapping[str, Sequence[float]]
-    ) -> Table:
+    ) -> tuple[Layout, Table]:
         """The columns that `marks` names, each with NaN in place of its marks for "missing"."""
         if lacking := [name for name in (time_col, *marks) if name not in self.columns]:
             raise ValueError(
@@ -116,22 +83,17 @@ class Frame:
             )
         id_col = id_col if id_col in self.columns else None
         series, ids = self._ids(id_col, time_col)
-        stamp, instants, stamps = self._stamps(time_col, series, ids)
-        order = np.argsort(series * len(instants) + stamp, kind="stable")
-        values = np.empty((len(order), len(marks)))
-        layout = Layout(
-            id_col,
-            time_col,
-            self._frame.implementation.value,
-            id_col is not None and self._frame.schema[id_col] in (nw.Categorical, nw.Enum),
-            stamps,
-        )
-        table = Table(layout, ids, instants, series[order], stamp[order], values)
+        table = Table.of(ids, series, *self._stamps(time_col, series, ids))
+        table = table._replace(values=np.empty((len(series), len(marks))))
         for place, name in enumerate(marks):
-            numbers = _numbers(self._column(name).take(order), name, table)
+            numbers = _numbers(self._column(name).take(table.order), name, table)
             is_mark = np.isin(numbers, np.array(marks[name], numbers.dtype))
-            values[:, place] = np.where(is_mark, np.nan, numbers)
-        return table
+            table.values[:, place] = np.where(is_mark, np.nan, numbers)
+        has_categories = id_col is not None and self._frame.schema[id_col] in (
+            nw.Categorical,
+            nw.Enum,
+        )
+        return Layout(id_col, time_col, self._frame.implementation.value, has_categories), table
 
     def _column(self, name: str) -> Any:
         """As a pandas Series."""
@@ -173,9 +135,7 @@ class Frame:
         ids, ranks = np.unique(np.array(labels.tolist(), object), return_inverse=True)
         return ranks[codes], ids.tolist()
 
-    def _stamps(
-        self, time_col: str, series: Integers, ids: list[Id]
-    ) -> tuple[Integers, Integers, StampType]:
+    def _stamps(self, time_col: str, series: Integers, ids: list[Id]) -> tuple[Stamps, Integers]:
         codes, stamps = self._distinct(time_col)
 
         def owner(code: int) -> str:
@@ -187,10 +147,8 @@ class Frame:
                 f"{self._name}; fill it in, or drop such rows"
             )
         if not len(stamps):
-            return codes, codes, StampType()
-        instants, stamp_type = read_stamps(stamps, time_col, owner)
-        instants, ranks = np.unique(instants, return_inverse=True)
-        return ranks[codes], instants, stamp_type
+            return Stamps(codes, StampType()), codes
+        return read_stamps(stamps, repr(time_col), owner), codes
 
 
 def _numbers(column: Any, name: str, table: Table) -> NDArray[Any]:

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surefoot._fleet.calendar import Calendar
-from surefoot._fleet.frames import Id, name_of
-from surefoot._fleet.rows import Rows
-from surefoot._fleet.stamps import Integers, from_wall, read_stamps
 from surefoot._fleet.state import State
 from surefoot._shared.arguments import reals
 from surefoot._shared.arrays import Data, Floats
+from surefoot._time.checks import max_gap
+from surefoot._time.stamps import Integers, read_stamps
+from surefoot._time.table import Id, Rows, name_of
 
 
 def quantile_columns(quantiles: Any) -> dict[str, float]:
@@ -25,26 +24,29 @@ def quantile_columns(quantiles: Any) -> dict[str, float]:
     return {f"q{level:.7g}": level for level in levels}
 
 
-def upcoming(state: State, calendar: Calendar, start: Any) -> dict[Id, Integers]:
+def upcoming(state: State, start: Any) -> dict[Id, Integers]:
     """The positions to forecast for each series."""
+    calendar, tracks, horizon = state.calendar, state.keeper.tracks, state.settings.horizon
     if start is None:
-        return {key: series.upcoming(calendar) for key, series in state.series.items()}
-    first = _first_position(start, calendar)
-    for key, series in state.series.items():
-        if not 0 < first - series.position <= calendar.max_gap:
+        return {key: track.upcoming(calendar, horizon) for key, track in tracks.items()}
+    shifts = {track.shift for track in tracks.values()}
+    firsts = {shift: _first_position(start, state, shift) for shift in shifts}
+    most = max_gap(calendar.length, state.keeper.type)
+    for key, track in tracks.items():
+        if not 0 < firsts[track.shift] - track.last <= most:
             remedy = (
                 "start after that, since a model cannot go back"
-                if first <= series.position
-                else f"it can be carried {calendar.max_gap:,} steps, so start sooner or `del` it"
+                if firsts[track.shift] <= track.last
+                else f"it can be carried {most:,} steps, so start sooner or `del` it"
             )
-            last = _show(state, calendar, series.position)
+            last = state.keeper.type.show(calendar.instants(np.array([track.last]), track.shift)[0])
             raise ValueError(f"start is {start}, but {name_of(key)} ends at {last}; {remedy}")
-    return {key: series.upcoming(calendar, first) for key, series in state.series.items()}
+    return {
+        key: track.upcoming(calendar, horizon, firsts[track.shift]) for key, track in tracks.items()
+    }
 
 
-def inputs(
-    state: State, calendar: Calendar, exog: Data, positions: Mapping[Id, Integers]
-) -> dict[Id, Floats]:
+def inputs(state: State, exog: Data, positions: Mapping[Id, Integers]) -> dict[Id, Floats]:
     """A row of `exog` for each of each series' positions."""
     columns = list(state.settings.exog_cols)
     if (exog is None) == bool(columns):
@@ -55,40 +57,33 @@ def inputs(
         )
     if exog is None:
         return {key: np.empty((len(wanted), 0)) for key, wanted in positions.items()}
-    table = state.settings.read_inputs(exog)
-    if table.layout.id_col is not None:
+    layout, table = state.settings.read_inputs(exog)
+    if layout.id_col is not None:
         state.check_ids(table)
-    given = state.settings.by_series(table, calendar)
-    for_all = given.get(None, Rows(np.empty(0, np.int64), np.empty((0, len(columns)))))
-    found = {}
-    for key, wanted in positions.items():
-        rows = given.get(key, for_all)
-        if not (has_row := rows.has(wanted)).all():
-            stamp, last = (_show(state, calendar, at) for at in (wanted[~has_row][0], wanted[-1]))
-            raise ValueError(
-                f"exog has no row for {name_of(key)} at {stamp}; add every step up to {last}, "
-                "with NaN to repeat an input's last value"
-            )
-        found[key] = rows.at(wanted)
-    return found
+    keeper = state.keeper
+    given = keeper.locate_inputs(table)
+    for_all = given.get(None, Rows.none(len(columns)))
+    return {
+        key: keeper.tracks[key].future(
+            state.calendar, key, given.get(key, for_all), wanted, keeper.type
+        )
+        for key, wanted in positions.items()
+    }
 
 
-def _first_position(start: Any, calendar: Calendar) -> int:
+def _first_position(start: Any, state: State, shift: int) -> int:
     """The first step whose stamp is not before `start`, which may leave out the zone."""
     if np.ndim(start) or pd.isna(start):
         raise ValueError(f"start is {start}; pass a stamp, or None for each series' next")
-    instants, stamps = read_stamps(pd.Index([start]), "start", lambda _: "the forecast")
-    if (stamps.kind == "integer") != isinstance(calendar.freq, int) or (
-        stamps.zone and not calendar.zone
-    ):
+    calendar = state.calendar
+    instants, given, _ = read_stamps(pd.Index([start]), "start", lambda _: "the forecast")
+    if given.clock not in (
+        calendar.clock,
+        "times without a zone" if calendar.zone.name else "",
+    ) and not (given.zone and calendar.zone.name):
         raise ValueError(
             f"start is {start!r}, but the fleet has {calendar.clock}; pass one of those"
         )
-    if not stamps.zone:
-        instants = from_wall(instants, calendar.zone)
-    position = calendar.positions(instants)
-    return int(position[0] + (calendar.instants(position) < instants)[0])
-
-
-def _show(state: State, calendar: Calendar, position: int) -> str:
-    return state.layout.stamps.show(calendar.instants(np.array([position]))[0])
+    instants = instants if given.zone else calendar.zone.from_wall(instants)
+    position = calendar.positions(instants, shift)
+    return int(position[0] + (calendar.instants(position, shift) < instants)[0])

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from surefoot._fleet.frames import Columns, Frame, Id, Layout, Table, name_of, slices_of
-from surefoot._fleet.stamps import Integers
+from surefoot._fleet.frames import Frame, Layout
+from surefoot._forecasting.stamped import Columns
 from surefoot._shared.arrays import Data
 from surefoot._shared.trace import FIELDS, Trace, find_events
 from surefoot._shared.warn import warn
+from surefoot._time.stamps import Integers, StampType
+from surefoot._time.table import Id, Table, name_of
 
 STEP_COLUMNS = ("observed", *FIELDS)
 EVENT_COLUMNS = ("start", "end", "rows", "kind", "peak_score")
@@ -23,7 +25,8 @@ def to_frame(
     parts: Mapping[Id, Sequence[Columns]],
     names: Iterable[str],
     layout: Layout,
-    to_instants: Callable[[Integers], Integers] = np.asarray,
+    stamps: StampType,
+    to_instants: Callable[[list[Id], list[int], Integers], Integers] | None = None,
 ) -> Data:
     """Each series' parts, one below the other. The column "position" becomes the time column.
 
@@ -34,15 +37,17 @@ def to_frame(
     for name in names:
         pieces = [part[name] for key in ids for part in parts[key]]
         column = np.concatenate(pieces) if pieces else np.empty(0, _TYPES.get(name, float))
+        counts = [sum(len(part[name]) for part in parts[key]) for key in ids]
         if name in _TIMES:
-            codes, distinct = pd.factorize(column)
-            column = layout.stamps.write(to_instants(distinct)).take(codes)
+            codes, distinct = pd.factorize(
+                to_instants(ids, counts, column) if to_instants else column
+            )
+            column = stamps.write(distinct).take(codes)
         columns[layout.time_col if name == "position" else name] = column
-    counts = [sum(len(part[name]) for part in parts[key]) for key in ids]
     return layout.write(ids, counts, columns)
 
 
-def read_steps(steps: Data, id_col: str | None, time_col: str) -> Table:
+def read_steps(steps: Data, id_col: str | None, time_col: str) -> tuple[Layout, Table]:
     return Frame(steps, "steps").read(id_col, time_col, dict.fromkeys(STEP_COLUMNS, ()))
 
 
@@ -51,7 +56,7 @@ def to_traces(table: Table) -> dict[Id, Trace]:
     columns = dict(zip(STEP_COLUMNS, table.values.T, strict=True))
     columns["is_outlier"] = columns["is_outlier"] == 1
     whole = Trace(**columns, index=table.instants[table.stamp])
-    return {key: whole[rows] for key, rows in slices_of(table.ids, table.series).items()}
+    return {key: whole[rows] for key, rows in table.slices().items()}
 
 
 def events_of(trace: Trace) -> Columns:

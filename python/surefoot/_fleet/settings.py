@@ -1,28 +1,21 @@
 """The arguments of a Fleet that decide its results, and what follows from them alone."""
 
-import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from surefoot._fleet import rows
-from surefoot._fleet.calendar import Calendar
-from surefoot._fleet.frames import Frame, Id, Table
-from surefoot._fleet.grids import spell
+from surefoot._fleet.frames import Frame, Layout
 from surefoot._forecasting.forecaster import Forecaster
-from surefoot._shared.arguments import integer, reals, seed_from, text
+from surefoot._shared.arguments import reals, seed_from, text
 from surefoot._shared.arrays import Data
 from surefoot._shared.trace import FIELDS
+from surefoot._time.arguments import checked_absent, checked_freq
+from surefoot._time.keeper import Timekeeper
+from surefoot._time.table import Table
 
-#: `duplicates` -> how pandas merges the target and the inputs. Temperatures do not add up.
-_MERGES = {
-    "raise": None,
-    "mean": ("mean", "mean"),
-    "sum": ("sum", "mean"),
-    "last": ("last", "last"),
-}
+_MERGES = ("raise", "mean", "sum", "last")
 #: Results have these columns beside the id and the time.
 _RESERVED = {*FIELDS, "observed", "mean", "median", "naive", "cutoff", "step"}
 
@@ -39,6 +32,7 @@ class Settings:
     target_col: str
     exog_cols: Sequence[str]
     duplicates: str
+    absent: str
     options: dict[str, Any]
 
     def checked(self) -> Self:
@@ -64,18 +58,19 @@ class Settings:
             self,
             horizon=model.horizon,
             season=model.season,
-            freq=_checked_freq(self.freq),
+            freq=checked_freq(self.freq),
+            absent=checked_absent(self.absent),
             exog_cols=inputs,
             options={name: getattr(model, name) for name in sorted(options)},
         )
 
-    def new_model(self, calendar: Calendar) -> Forecaster:
-        season = self.season
-        if season == "auto" and (cycles := calendar.cycles):
-            season = cycles if len(cycles) > 1 else cycles[0]
+    def new_model(self, season: Any) -> Forecaster:
         return Forecaster(horizon=self.horizon, season=season, **self.options)
 
-    def read_history(self, frame: Data) -> Table:
+    def new_keeper(self) -> Timekeeper:
+        return Timekeeper(self.freq, self.absent, self.duplicates)
+
+    def read_history(self, frame: Data) -> tuple[Layout, Table]:
         """The target is the first column. Its marks go now, before any is merged or scored."""
         marks = self.options.get("missing_values")
         columns = {self.target_col: () if marks is None else reals(marks, "missing_values")}
@@ -88,23 +83,6 @@ class Settings:
             )
         return given.read(self.id_col, self.time_col, columns)
 
-    def read_inputs(self, exog: Data) -> Table:
+    def read_inputs(self, exog: Data) -> tuple[Layout, Table]:
         columns = dict.fromkeys(self.exog_cols, ())
         return Frame(exog, "exog").read(self.id_col, self.time_col, columns)
-
-    def by_series(self, table: Table, calendar: Calendar) -> dict[Id, rows.Rows]:
-        """For a table of either kind: the inputs are its last columns."""
-        merge = _MERGES[self.duplicates]
-        if merge is None:
-            return rows.by_series(table, calendar, None)
-        inputs = len(self.exog_cols)
-        targets = table.values.shape[1] - inputs
-        return rows.by_series(table, calendar, [merge[0]] * targets + [merge[1]] * inputs)
-
-
-def _checked_freq(freq: Any) -> str | int | None:
-    if not isinstance(freq, numbers.Integral):
-        return None if freq is None else spell(freq)
-    if integer(freq, "freq") < 1:
-        raise ValueError(f"freq must be positive, got {freq}; use 1 for steps 0, 1, 2 and so on")
-    return int(freq)

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,8 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
-from surefoot._fleet.calendar import Calendar
 from surefoot._fleet.fleet import Fleet
+from surefoot._fleet.frames import Frame
 from surefoot._fleet.state import State
 from surefoot._forecasting.forecaster import Forecaster
 from surefoot._shared.arguments import integer
@@ -70,6 +71,8 @@ def forecast(
     paths = [folder / f"shard-{k}-of-{n_shards}.surefoot" for k in range(n_shards)]
     blank_path = folder / f"new-shard-of-{n_shards}.surefoot"
     blank = _blank(fleet, frame, blank_path)
+    if blank.absent_ == "zero":
+        _follow_last_stamp(blank, frame)
     shared = dask.delayed(blank, traverse=False)  # One copy in the graph, for all tasks.
     rows = _shards(frame, fleet.id_col, n_shards)
     inputs = [None] * n_shards
@@ -120,6 +123,8 @@ def _blank(fleet: Fleet, frame: Any, path: Path) -> Fleet:
     if path.exists():
         blank: Fleet = load(path)
         given, kept = (_arguments(each) for each in (fleet, blank))
+        if given["absent"] == repr("auto"):  # It stands for whatever the first night fixed.
+            del given["absent"]
         for name in given:
             if given[name] != kept[name]:
                 raise ValueError(
@@ -134,12 +139,25 @@ def _blank(fleet: Fleet, frame: Any, path: Path) -> Fleet:
         )
     ids = frame[fleet.id_col]
     longest = ids.value_counts(split_out=1).nlargest(_SAMPLE_SERIES).compute().index.tolist()
-    table = settings.read_history(frame[ids.isin(longest)].compute())
+    layout, table = settings.read_history(frame[ids.isin(longest)].compute())
     if not table.ids:
         raise ValueError(f"frame has no rows, and {path.parent} has no fleet; pass the history")
     blank = Fleet()
-    blank._state = State(settings, table.layout, Calendar.of(table, settings.freq))
+    keeper = replace(settings.new_keeper().admit(table)[0], tracks={})
+    blank._state = State(settings, layout, keeper)
     return blank
+
+
+def _follow_last_stamp(blank: Fleet, frame: Any) -> None:
+    """Where absent steps are zeros, a shard's series go on as far as those of any other."""
+    keeper = blank._state.keeper
+    stamps = frame.dropna(subset=blank.target_col)[[blank.time_col]].drop_duplicates().compute()
+    table = Frame(stamps, "frame").read(None, blank.time_col, {})[1]
+    if table.ids:
+        calendar = keeper.calendar_for(table)
+        keeper.until = max(
+            keeper.until, int(calendar.positions(table.instants[-1:], calendar.shift)[0])
+        )
 
 
 def _arguments(fleet: Fleet) -> dict[str, Any]:
@@ -171,11 +189,12 @@ def _label(rows: Any, id_col: str, n_shards: int, partition_info: Any = None) ->
 def _night(blank: Fleet, path: Path, rows: Any, exog: Any, drafts: Path) -> Any:
     """It reads `path` and writes only a draft, so it may be run again at any time."""
     fleet = load(path) if path.exists() else copy(blank)
-    has_learned = len(fleet.run(_in_order(rows)))
+    fleet._state.keeper.until = blank._state.keeper.until
+    has_changed = len(fleet.run(_in_order(rows))) or len(rows)  # Some rows only wait.
     if not len(fleet):
         return None
     ahead = fleet.forecast(None if exog is None else _in_order(exog))
-    if has_learned:
+    if has_changed:
         fleet.save(drafts / path.name)
     return ahead
 

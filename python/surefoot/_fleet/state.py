@@ -1,14 +1,24 @@
 """What a fleet has learned, and how a table of new rows changes that."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from surefoot._fleet import checks
-from surefoot._fleet.calendar import Calendar
-from surefoot._fleet.frames import Columns, Id, Layout, Table
-from surefoot._fleet.rows import Rows
-from surefoot._fleet.series import SeriesModel
+import numpy as np
+
+from surefoot._fleet.frames import Layout
 from surefoot._fleet.settings import Settings
 from surefoot._fleet.threads import Advance
+from surefoot._forecasting import stamped
+from surefoot._forecasting.forecaster import Forecaster
+from surefoot._forecasting.stamped import Columns
+from surefoot._shared.arrays import Floats
+from surefoot._time.calendar import Calendar
+from surefoot._time.keeper import Timekeeper
+from surefoot._time.stamps import Integers
+from surefoot._time.table import Id, Rows, Table
+from surefoot._time.track import Track
+
+#: Learning can be stopped after this many new rows, about a tenth of a second.
+_PIECE_ROWS = 10_000
 
 
 @dataclass
@@ -16,50 +26,63 @@ class State:
     settings: Settings
     #: That of the last frame.
     layout: Layout
-    #: None until the first rows.
-    calendar: Calendar | None = None
-    series: dict[Id, SeriesModel] = field(default_factory=dict)
+    #: It has a track for each of the models.
+    keeper: Timekeeper
+    models: dict[Id, Forecaster] = field(default_factory=dict)
 
-    def admit(self, table: Table) -> tuple[Calendar, dict[Id, Rows]]:
-        """Check a table that has rows, and put them on the calendar. Nothing fails after this."""
+    @property
+    def calendar(self) -> Calendar:
+        assert self.keeper.calendar
+        return self.keeper.calendar
+
+    def admit(self, layout: Layout, table: Table) -> dict[Id, tuple[Track, Rows]]:
+        """Check a table, and give what `learn` takes for each series. Nothing fails after this."""
         self.check_ids(table)
-        calendar = self.calendar or Calendar.of(table, self.settings.freq)
-        if self.calendar:
-            is_given = self.settings.freq is not None
-            checks.refuse_other_periods(table, calendar, self.layout.stamps, may_gather=is_given)
-        new = self.settings.by_series(table, calendar)
-        last = {key: series.position for key, series in self.series.items()}
-        checks.refuse_strays(new, last, calendar, table.layout.stamps)
-        checks.refuse_too_sparse(new, last, calendar)
-        if self.settings.freq is None:  # A frequency that was given is taken at its word.
-            if self.calendar:
-                checks.refuse_slower_frequency(table, calendar)
-            checks.warn_if_between_steps(table, calendar)
-        if self.settings.duplicates == "sum":
-            checks.warn_if_step_is_unfinished(table, calendar)
-        checks.warn_of_changed_spacing(new, self.series, calendar, table.layout.stamps)
-        checks.warn_of_corrections(new, self.series, calendar, table.layout.stamps)
-        self.calendar, self.layout = calendar, table.layout
-        return calendar, new
+        keeper, steps = self.keeper.admit(table) if table.ids else (self.keeper, {})
+        keeper, steps = keeper.with_zeros(steps)
+        self.keeper = replace(keeper, tracks=self.keeper.tracks)
+        # An empty frame tells no types, so results have those of the last one.
+        self.layout = layout if table.ids else self.layout
+        return {key: (keeper.tracks[key], rows) for key, rows in steps.items()}
 
-    def learn(self, calendar: Calendar, key: Id, rows: Rows, advance: Advance) -> list[Columns]:
+    def learn(self, key: Id, work: tuple[Track, Rows], advance: Advance) -> list[Columns]:
         """Calls for different series may overlap."""
-        series = self.series.get(key) or self.start(calendar, rows)
-        parts = []
-        advance(len(rows.between(rows.positions[0], series.position).positions))
-        for piece in series.pieces(rows):
-            parts.append(series.learn(calendar, piece, piece.positions[-1]))
-            self.series[key] = series
-            advance(len(piece.positions))
+        (track, rows), model, parts = work, self.models.get(key), []
+        if model is None or not model.n_seen_:
+            season = stamped.season_on(self.calendar, self.settings.season, track, rows)
+            model = self.settings.new_model(season)
+        passed = int(rows.positions.searchsorted(track.last, "right"))
+        stops = [
+            *range(passed + _PIECE_ROWS, len(rows.positions), _PIECE_ROWS),
+            len(rows.positions),
+        ]
+        for start, stop in zip([0, *stops], stops, strict=False):
+            if start < stop:
+                piece = rows.take(slice(start, stop))
+                track, steps = stamped.learn(
+                    model._core, self.calendar, track, piece, self.keeper.absent
+                )
+                is_shown = steps.pop("is_shown")
+                parts.append({name: column[is_shown] for name, column in steps.items()})
+            self.models[key], self.keeper.tracks[key] = model, track
+            advance(stop - start)
         return parts
 
-    def start(self, calendar: Calendar, rows: Rows) -> SeriesModel:
-        return SeriesModel.starting(self.settings.new_model(calendar), calendar, rows.positions[0])
+    def forecast(self, key: Id, positions: Integers, exog: Floats, levels: Floats) -> Floats:
+        """(positions, FORECAST_FIELDS and levels). `exog` has a row for each position."""
+        core = self.models[key]._core
+        slots = self.calendar.slots(positions, self.keeper.tracks[key].base + core.next_position())
+        return stamped.forecast(core, slots, exog, levels, self.settings.horizon)
+
+    def instants(self, ids: list[Id], counts: list[int], positions: Integers) -> Integers:
+        """The stamps of a result that has `counts[i]` rows of `ids[i]`."""
+        shifts = np.repeat([self.keeper.tracks[key].shift for key in ids], counts)
+        return self.calendar.instants(positions, shifts) if ids else positions
 
     def check_ids(self, table: Table) -> None:
         """Or 7 and "7" would be two series, in silence."""
-        if self.series and table.ids:
-            known, given = next(iter(self.series)), table.ids[0]
+        if self.models and table.ids:
+            known, given = next(iter(self.models)), table.ids[0]
             if type(known) is not type(given):
                 ids = [
                     "no ids" if key is None else f"ids such as {key!r}" for key in (known, given)

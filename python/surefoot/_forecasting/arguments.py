@@ -38,7 +38,11 @@ def _season_options(season: Any) -> Options:
 def _season_argument(options: Options) -> Any:
     if options["long_season"]:
         return options["season"], options["long_season"]
-    return "auto" if options["find_season"] else options["season"]
+    return options["season"] or ("auto" if options["find_season"] else None)
+
+
+def plain_season(season: Any) -> Any:
+    return _season_argument(_season_options(season))
 
 
 def _range_options(limits: Any) -> Options:
@@ -83,9 +87,11 @@ _RANGE = Translation(_range_options, _range_argument)
 class ForecasterArguments(Arguments):
     lags: int = 8
     _: KW_ONLY
-    season: Annotated[int | tuple[int, int] | Literal["auto"] | None, _SEASON] = None
+    season: Annotated[int | tuple[int, int] | Literal["auto"] | None, _SEASON] = "auto"
     horizon: int = 1
     window: int | Literal["auto"] = "auto"
+    freq: str | int | None = None
+    absent: Literal["auto", "gap", "zero"] = "auto"
     confidence_level: float = 0.9
     missing_values: Annotated[Marks, _MARKS] = None
     exog_missing_values: Annotated[Marks | Literal["same"], _EXOG_MARKS] = "same"

@@ -10,7 +10,6 @@ from surefoot._forecasting.filling import fill
 from surefoot._forecasting.forecaster import Forecaster
 from surefoot._shared.arrays import Data, Floats, as_numbers, refuse_times
 from surefoot._shared.labels import is_pandas, pandas_index
-from surefoot._shared.timeline import follow_rows
 from surefoot._shared.trace import is_missing
 from surefoot._shared.warn import warn
 
@@ -20,7 +19,11 @@ _AGREEMENT = 0.4
 
 
 def clean(
-    series: Data, *, season: str | int | tuple[int, int] | None = "auto", **forecaster_options: Any
+    series: Data,
+    *,
+    season: str | int | tuple[int, int] | None = "auto",
+    freq: str | int | None = None,
+    **forecaster_options: Any,
 ) -> Data:
     """Replace the spikes of a series and fill its holes, from both sides.
 
@@ -30,9 +33,10 @@ def clean(
     Parameters
     ----------
     series : array-like of shape (n,) or (n, columns)
-        Values at equal steps, with NaN for holes. Each column is cleaned on its own.
+        Values at equal steps or with stamps, and NaN for holes. Each column is cleaned on its own.
     season : "auto", None, int or (int, int), default="auto"
-        As for `Forecaster`.
+    freq : str or int, optional
+        Both as for `Forecaster`.
     **forecaster_options
         Such as `missing_values`, `max_burst`, `outlier_threshold` or `value_range`.
 
@@ -55,14 +59,24 @@ def clean(
     values = as_numbers(series, "series")
     if values.ndim not in (1, 2):
         raise ValueError(f"series has the shape {values.shape}; pass a series, or one a column")
-    follow_rows(None, pandas_index(series), 0)
-    options = {"random_state": 0, "season": season, **forecaster_options}
-    Forecaster(**options)  # Even an empty series has its arguments checked.
-    cleaned = values.copy()
-    if values.size:
-        for column in cleaned.reshape(len(values), -1).T:
-            column[:] = _clean_column(column, options)
-    return _like(series, cleaned)
+    options = {"random_state": 0, "season": season, "freq": freq, **forecaster_options}
+    model = Forecaster(**options)  # Even an empty series has its arguments checked.
+    if not values.size:
+        return _like(series, values.copy())
+    columns = values.reshape(len(values), -1)
+    if table := model._read_stamps(pandas_index(series)):
+        from surefoot._forecasting.by_stamp import on_grid
+
+        grid, slots, options["season"] = on_grid(model, table, columns)
+    else:
+        grid, slots = columns, np.arange(len(columns))
+    cleaned = np.column_stack([_clean_column(column, options) for column in grid.T])[slots]
+    is_apart = np.isfinite(columns) & (
+        columns != grid[slots]
+    )  # In the hour that the clocks repeat.
+    return _like(
+        series, np.where(is_apart, columns, cleaned).astype(values.dtype).reshape(values.shape)
+    )
 
 
 def _clean_column(y: NDArray[Any], options: dict[str, Any]) -> Floats:

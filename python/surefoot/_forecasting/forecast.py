@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from surefoot._forecasting.clock import Clock, stamps_after
 from surefoot._shared.arguments import reals
 from surefoot._shared.arrays import Floats
 from surefoot._shared.public import public
@@ -44,13 +43,13 @@ class Forecast:
     _median = None  # type: Floats | None
     _levels = None  # type: Floats | None
     _quantiles = None  # type: Floats | None
-    _clock = None  # type: Clock | None
+    _index = None  # type: Any
 
     @classmethod
-    def _of(cls, parts: tuple[Floats, ...], levels: Floats, clock: Clock | None) -> Self:
+    def _of(cls, parts: tuple[Floats, ...], levels: Floats, index: Any) -> Self:
         median, mean, lower, upper, quantiles = parts
         forecast = cls(mean, lower, upper)
-        vars(forecast).update(_median=median, _levels=levels, _quantiles=quantiles, _clock=clock)
+        vars(forecast).update(_median=median, _levels=levels, _quantiles=quantiles, _index=index)
         return forecast
 
     @property
@@ -60,8 +59,8 @@ class Forecast:
 
     @property
     def index(self) -> Any:
-        """The future stamps, if the model learned a series with a regular pandas index; or None."""
-        return None if self._clock is None else stamps_after(self._clock, len(self.mean))
+        """The future stamps, if the model learned rows that had any; or None."""
+        return self._index
 
     def quantile(self, q: float | Sequence[float]) -> Floats:
         """The values that each step stays under with probability `q`. They never cross.

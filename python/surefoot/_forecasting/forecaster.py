@@ -1,13 +1,12 @@
 """Forecasts, intervals and outlier flags for one dirty series."""
 
 import numbers
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._forecasting.arguments import ForecasterArguments
-from surefoot._forecasting.clock import Clock, read_clock
+from surefoot._forecasting.arguments import ForecasterArguments, plain_season
 from surefoot._forecasting.compiled import CompiledForecaster
 from surefoot._forecasting.forecast import Forecast, kept_levels
 from surefoot._shared.arguments import integer
@@ -17,9 +16,12 @@ from surefoot._shared.labels import check_pairing, check_row, check_table, panda
 from surefoot._shared.public import public
 from surefoot._shared.steps import Step
 from surefoot._shared.stream_model import StreamModel
-from surefoot._shared.timeline import check_future, follow_rows
-from surefoot._shared.trace import Trace
+from surefoot._shared.trace import FIELDS, Trace
 from surefoot._shared.warn import warn
+from surefoot._time.arguments import checked_absent
+
+if TYPE_CHECKING:  # It imports pandas, as `by_stamp` does.
+    from surefoot._time.stamper import Stamper
 
 
 @public("surefoot")
@@ -34,14 +36,20 @@ class Forecaster(ForecasterArguments, StreamModel):
     ----------
     lags : int, default=8
         How many past differences of the series, and of each exogenous column, it reads.
-    season : int, (int, int) or "auto", optional
+    season : "auto", None, int or (int, int), default="auto"
         Steps per cycle, such as 24 for hourly data. That implies a long cycle of seven, the week; a
-        pair gives both. "auto" looks for them in the data.
+        pair gives both. "auto" reads the calendar if the rows have stamps, and else searches.
     horizon : int, default=1
         The most steps that `forecast` gives.
     window : int or "auto", default="auto"
         The rows kept, up to a million. "auto" keeps those that a forecast reads: eight long cycles,
         and at least 520. A saved model holds them.
+    freq : str or int, optional
+        The step of stamped rows, as pandas spells it; by default their usual spacing. A number
+        makes an index of integers count as stamps.
+    absent : {"auto", "gap", "zero"}, default="auto"
+        What a step without a stamped row is. "auto" is "gap", but refuses first rows that lack
+        most of their steps.
     confidence_level : float, default=0.9
         The share of new observations that the intervals should hold.
     missing_values : float or sequence of float, optional
@@ -82,9 +90,13 @@ class Forecaster(ForecasterArguments, StreamModel):
     _compiled = CompiledForecaster
     _core: CompiledForecaster
     _lone_marks: ClassVar = {"missing_values": "lone_mark", "exog_missing_values": "lone_exog_mark"}
-    _index_hint = ", or use Fleet, which sorts rows by id and stamp, and skips the old ones"
-    _clock: Clock | None = None
-    _stamped = 0  # `n_seen_` at the clock's last stamp.
+    #: Of an index of evenly spaced row numbers: the label of position 0, their step, and its name.
+    _numbering: tuple[int, int, str | None] | None = None
+
+    @property
+    def absent_(self) -> str | None:
+        """What an absent step is taken for, "gap" or "zero"; None until a row has had a stamp."""
+        return self._stamper.keeper.absent if self._stamper else None
 
     @property
     def seasons_(self) -> tuple[int, ...]:
@@ -102,7 +114,7 @@ class Forecaster(ForecasterArguments, StreamModel):
         Returns
         -------
         pandas.DataFrame
-            The series and each exogenous column, by the row's position among all rows taken. Marks
+            The series and each exogenous column, by stamp, or else by the row's position. Marks
             and infinite values are NaN, and of a long gap only the start is kept. While it holds
             rows that were rebuilt from an older release's file, ``is_stand_in`` tells them.
         """
@@ -114,9 +126,19 @@ class Forecaster(ForecasterArguments, StreamModel):
                 *(self._target_names or ["y"]),
                 *(self._input_names or (f"x{i}" for i in range(inputs.shape[1]))),
             ]
-        index = pd.Index(positions, dtype=np.int64, name="position")
+            index = pd.Index(positions, dtype=np.int64, name="position")
+            if (stamper := self._stamper) and stamper.keeper.tracks:
+                ticks = index.to_numpy() + stamper.keeper.tracks[None].base
+                steps = stamper.calendar.of_ticks(ticks)
+                is_real = stamper.calendar.ticks(steps) == ticks  # Spring skips an hour.
+                index, values, inputs = (
+                    stamper.write(steps[is_real]),
+                    values[is_real],
+                    inputs[is_real],
+                )
+                stand_ins = np.array(stand_ins, bool)[is_real].tolist()
         rows = pd.DataFrame(np.column_stack([values, inputs]), index, names)
-        return rows.assign(is_stand_in=np.arange(len(rows)) < stand_ins) if stand_ins else rows
+        return rows.assign(is_stand_in=stand_ins) if any(stand_ins) else rows
 
     def update(self, y: float, exog: Data = None) -> Step:
         """Predict one value, then learn from it.
@@ -127,15 +149,15 @@ class Forecaster(ForecasterArguments, StreamModel):
             NaN is a missing value, and infinity an outlier.
         exog : array-like of shape (columns,), optional
             Inputs that are known at this step. NaN repeats a column's last value. The first call
-            to `update` or `run` fixes the columns.
+            to `update` or `run` fixes the columns. A row of a pandas frame brings its stamp.
 
         Returns
         -------
         Step
             Its bounds are infinite for the first few values: 10 or so at 90%, 100 at 99%.
         """
-        if exog is None or type(exog) is np.ndarray:
-            with self._turn:
+        with self._turn:
+            if self._stamper is None and (exog is None or type(exog) is np.ndarray):
                 return self._core.update(y, exog)
         return self._take_row(exog, "exog", self._core.update, y)
 
@@ -145,27 +167,27 @@ class Forecaster(ForecasterArguments, StreamModel):
         Parameters
         ----------
         y : array-like of shape (n,)
-            Values at equal steps. A pandas index that is irregular, or that does not go on from
-            the last call's, gets a warning.
+            Values at equal steps, or with stamps in a pandas index. Those may come in any order,
+            skip steps, and fill or correct the window.
         exog : array-like of shape (n,) or (n, columns), optional
             A row for each value of `y`, matched by position.
 
         Returns
         -------
         Trace
+            On the rows of `y`, in their order. One that it had already learned has no prediction.
         """
         values = as_vector(y, "y")
         table = None if exog is None else as_table(exog, "exog", column_ok=True)
-        index = pandas_index(y, exog)
-        with self._taking_rows(y, exog, "exog"):
-            is_stamped = index is not None and len(index) > 0
-            clock = read_clock(index, self._clock_now()) if is_stamped else None
-            trace = self._core.run(values, table, index)
-            if is_stamped:
-                self._clock, self._stamped = clock, self.n_seen_
-        if len(values) and np.isnan(trace.cleaned[-1]):
+        with self._taking_rows(y, exog, "exog") as index:
+            trace = self._run(values, table, index)
+        if (
+            len(values)
+            and np.isnan(trace.cleaned).all()
+            and np.isnan(self._core.history()[1]).all()
+        ):
             warn(
-                f"all {self.n_seen_} value(s) of y so far are missing, so every prediction is NaN; "
+                "all values of y so far are missing, so every prediction is NaN; "
                 "check the column, and missing_values"
             )
         warn_if_unbounded(trace.upper[-1:], self.confidence_level)
@@ -179,7 +201,8 @@ class Forecaster(ForecasterArguments, StreamModel):
         steps : int, optional
             At most `horizon`. By default the rows of `exog`, or else `horizon`.
         exog : array-like of shape (steps,) or (steps, columns), optional
-            Needed if the model learned with it. NaN repeats a column's last value.
+            Needed if the model learned with it. NaN repeats a column's last value. Rows with stamps
+            are matched by them.
 
         Returns
         -------
@@ -188,13 +211,17 @@ class Forecaster(ForecasterArguments, StreamModel):
         """
         with self._turn:
             table = self._table(exog, row_ok=True)
+            levels = kept_levels(self.confidence_level)
+            steps = None if steps is None else integer(steps, "steps")
+            if self._stamper and self._stamper.keeper.tracks:
+                from surefoot._forecasting import by_stamp
+
+                return by_stamp.forecast(self, steps, table, pandas_index(exog), levels)
             if steps is None:
                 steps = self.horizon if table is None else len(table)
-            levels = kept_levels(self.confidence_level)
-            parts = self._core.forecast(integer(steps, "steps"), table, levels)
-            ahead = Forecast._of(parts, levels, self._clock_now())
-            self._check_future(exog)
-        return ahead
+            return Forecast._of(
+                self._core.forecast(steps, table, levels), levels, self._numbers(steps)
+            )
 
     def simulate(self, exog: Data, history: Data = None) -> Floats:
         """Feed the one-step model its own predictions, for any length. It changes nothing.
@@ -215,9 +242,14 @@ class Forecaster(ForecasterArguments, StreamModel):
             raise ValueError("exog is None; pass the inputs, or without any the number of steps")
         table = None if isinstance(exog, numbers.Integral) else self._table(exog)
         steps = integer(exog, "exog") if table is None else len(table)
+        index = pandas_index(exog)
         if history is None:
-            self._check_future(exog)
-            return self._core.simulate(steps, table, None, None)
+            with self._turn:
+                if not (self._stamper and self._stamper.keeper.tracks):
+                    return self._core.simulate(steps, table, None, None)
+                from surefoot._forecasting import by_stamp
+
+                return by_stamp.simulate(self, steps, table, index)
         if not isinstance(history, tuple | list) or len(history) != 2:
             raise TypeError(
                 f"history must be a pair, got {type(history).__name__}; pass (y, exog) or (y, None)"
@@ -225,9 +257,15 @@ class Forecaster(ForecasterArguments, StreamModel):
         past = as_vector(history[0], "history")
         if not past.size:
             raise ValueError("history has no rows; pass at least one, or leave history out")
-        check_pairing(y=history[0], exog=history[1])
-        follow_rows(None, pandas_index(*history), 0)
-        return self._core.simulate(steps, table, past, self._table(history[1]))
+        past_index, past_table = (
+            check_pairing(y=history[0], exog=history[1]),
+            self._table(history[1]),
+        )
+        if past_index is None and index is None:
+            return self._core.simulate(steps, table, past, past_table)
+        from surefoot._forecasting import by_stamp
+
+        return by_stamp.simulate_after(self, steps, (table, index), (past, past_table, past_index))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -235,18 +273,66 @@ class Forecaster(ForecasterArguments, StreamModel):
             self._input_names = vars(self).pop("_exog_names")
 
     def _describe(self) -> dict[str, Any]:
-        return super()._describe() | {"clock": self._clock_now()}
+        return super()._describe() | {"numbering": self._numbering}
 
     def _adopt(self, core: CompiledForecaster, saved: dict[str, Any]) -> None:
+        self._numbering = saved.get("numbering")
         super()._adopt(core, {"input_names": saved.get("exog_names")} | saved)
-        if clock := saved.get("clock"):
-            self._clock, self._stamped = clock, self.n_seen_ - clock["rows_since"]
 
-    def _check_future(self, exog: Data) -> None:
-        check_future(self._timeline, pandas_index(exog), self.n_seen_, "exog")
+    @classmethod
+    def _spelling(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A calendar gives the core a season of its own."""
+        season = plain_season(arguments["season"])
+        return super()._spelling(arguments) | {
+            "absent": checked_absent(arguments["absent"]),
+            "season": season,
+        }
 
-    def _clock_now(self) -> Clock | None:
-        return self._clock and self._clock | {"rows_since": self.n_seen_ - self._stamped}
+    def _next_position(self) -> int:
+        return self._core.next_position()
+
+    def _new_stamper(self) -> "Stamper":
+        from surefoot._time.keeper import Timekeeper
+        from surefoot._time.stamper import Stamper
+
+        return Stamper(Timekeeper(self.freq, self.absent))
+
+    def _run(self, values: Floats, table: NDArray[Any] | None, index: Any) -> Trace:
+        if (index is not None or self._stamper) and (table is None or len(table) == len(values)):
+            from surefoot._forecasting import by_stamp
+
+            if trace := by_stamp.run(self, values, table, index):
+                return trace
+        trace = self._core.run(values, table, index)
+        if index is not None and len(index):
+            self._follow_numbers(index)
+        return trace
+
+    def _take_by_stamp(self, row: Floats | None, index: Any, *y: Any) -> Step:
+        if len(values := as_vector(y[0], "y")) != 1:
+            raise ValueError(f"y must be one value, got {len(values)}; use run for several")
+        trace = self._run(values, row, index)
+        return Step(*(getattr(trace, name).item() for name in FIELDS))
+
+    def _follow_numbers(self, index: Any) -> None:
+        before, self._numbering = self._numbering, None
+        if index.dtype.kind in "iu" and not index.hasnans:
+            steps = (
+                np.unique(np.diff(index.to_numpy(np.int64)))
+                if len(index) > 1
+                else [before[1] if before else 1]
+            )
+            if len(steps) == 1 and (step := int(steps[0])) > 0:
+                first = int(index[-1]) - step * (self._next_position() - 1)
+                self._numbering = first, step, index.name if isinstance(index.name, str) else None
+
+    def _numbers(self, steps: int) -> Any:
+        if self._numbering is None:
+            return None
+        import pandas as pd
+
+        (first, step, name), start = self._numbering, self._next_position()
+        return pd.RangeIndex(first + step * start, first + step * (start + steps), step, name=name)
 
     def _table(self, exog: Data, *, row_ok: bool = False) -> NDArray[Any] | None:
         """1-D inputs are one column; with `row_ok`, one row if the model has several columns."""

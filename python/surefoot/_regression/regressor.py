@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 
+from surefoot._regression import order
 from surefoot._regression.compiled import CompiledRegressor
+from surefoot._shared import old_stamps
 from surefoot._shared.arguments import real
 from surefoot._shared.arrays import Data, Floats, as_numbers, as_table, as_vector, as_weights
 from surefoot._shared.confidence import warn_if_unbounded
@@ -33,7 +35,6 @@ from surefoot._shared.progress import Callback, progress_bar
 from surefoot._shared.public import public
 from surefoot._shared.repeats import warn_of_repeats
 from surefoot._shared.steps import Step
-from surefoot._shared.timeline import follow_order
 from surefoot._shared.trace import Trace
 from surefoot._shared.warn import warn
 
@@ -150,9 +151,10 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
     True
     """
 
-    _saved_attributes = (*Estimator._saved_attributes, "_flat")
+    _saved_attributes = (*Estimator._saved_attributes, "_flat", "_seen")
     _core: CompiledRegressor
     _flat: bool  # Whether the first target was 1-D.
+    _seen: order.Seen = None
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Forget everything and learn a table: X of shape (n, inputs), y (n,) or (n, outputs).
@@ -165,23 +167,34 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
         return self
 
     def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Learn more rows, once and in order. Any chunking gives the same model.
+        """Learn more rows, once and in order, by stamp if they have any. Chunks change nothing.
 
         A NaN target is skipped, and so is a row of weight 0. Other weights count beside the mean
         of the recent ones. After Ctrl-C the model keeps the rows that it finished.
         """
         with self._learning(X, y, sample_weight) as (core, inputs, targets, callback):
-            follow_order(None, pandas_index(X, y))  # Unlike in `run`, rows may come again.
-            core.learn(inputs, targets, as_weights(sample_weight, len(inputs)), False, callback)
+            weights = as_weights(sample_weight, len(inputs))
+            rows = order.by_stamp((X, y), len(inputs), len(targets))
+            core.learn(
+                inputs[rows],
+                targets[rows],
+                None if weights is None else weights[rows],
+                False,
+                callback,
+            )
         return self
 
     def run(self, X: Data, y: Data) -> Trace:
-        """Do `partial_fit`, and return what was predicted and flagged at each row."""
+        """Do `partial_fit`, and return what was predicted and flagged at each row.
+
+        Rows that are stamped before those of an earlier `run` are skipped, and have no prediction.
+        """
         with self._learning(X, y) as (core, inputs, targets, callback):
             index, names = pandas_index(y, X), column_names(y)
-            timeline = follow_order(self._timeline, pandas_index(X, y))
-            trace = core.run(inputs, targets, callback, self._flat, index, names)
-            self._timeline = timeline
+            rows, seen = order.unseen((X, y), len(inputs), targets, self._seen)
+            trace = core.run(inputs[rows], targets[rows], callback, self._flat, index, names)
+            self._seen = seen
+        trace = order.as_given(trace, rows, self._shaped(targets))
         return trace
 
     def update(self, x: Data, y: Data) -> Step:
@@ -309,7 +322,7 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
             targets, inputs = as_table(y, "y", column_ok=True), self._features(X, reset=is_new)
             core = CompiledRegressor(self._to_options(self._arguments())) if is_new else self._core
             if is_new:
-                self._flat, self._timeline = y.ndim == 1, None
+                self._flat, self._seen = y.ndim == 1, None
             try:
                 yield core, inputs, targets, callback
             except KeyboardInterrupt as interrupt:
@@ -327,7 +340,13 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
         if inputs == 0:
             return cls(**cls._arguments_of(core) | arguments)
         fitted = {"n_features_in_": inputs, "_flat": outputs == 1} | saved.get("fitted", {})
+        fitted.setdefault("_seen", old_stamps.seen(fitted.get("_timeline")))
         return super()._restore(core, {"arguments": arguments, "fitted": fitted})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_timeline" in state:
+            self._seen = old_stamps.seen(self.__dict__.pop("_timeline"))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -13,7 +13,6 @@ from surefoot._shared import metadata
 from surefoot._shared.arrays import Data, PathLike, as_table, require_table
 from surefoot._shared.labels import Names, check_pairing, check_table, column_names, table_names
 from surefoot._shared.options import Options
-from surefoot._shared.timeline import Timeline
 from surefoot._shared.turn import Turn
 from surefoot._shared.warn import warn
 from surefoot._shared.wrapper import Wrapper
@@ -28,7 +27,6 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
         "feature_names_in_",
         "_other_names",
         "_target_names",
-        "_timeline",
     )
 
     #: Whether the core may lag behind the arguments: since one was set, or the model was loaded,
@@ -86,8 +84,6 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
         for name in cls._saved_attributes:
             if name in saved["fitted"]:
                 setattr(estimator, name, saved["fitted"][name])
-        if estimator._timeline:
-            estimator._timeline = Timeline(*estimator._timeline)
         return estimator
 
     def _arguments(self) -> dict[str, Any]:

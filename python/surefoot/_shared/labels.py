@@ -1,4 +1,4 @@
-"""The names of columns and the index of rows, in every container. `timeline` reads stamps.
+"""The names of columns and the index of rows, in every container. `_time` reads stamps.
 
 Models match values by position. These checks speak up where the labels say otherwise. They change
 nothing: a model keeps the names that they return only once it has learned.
@@ -41,6 +41,13 @@ def row_names(row: Any) -> Names:
     return column_names(row)
 
 
+def row_label(row: Any) -> Any:
+    """What the index of its frame called one sample, or None."""
+    if not is_pandas(row):
+        return None
+    return row.name if row.ndim == 1 else row.index[0] if len(row) == 1 else None
+
+
 def table_names(data: Any, argument: str) -> Names:
     """The labels of a frame, of a list of labelled rows, or of a lone column."""
     if isinstance(data, list | tuple):
@@ -65,15 +72,25 @@ def check_row(row: Any, learned: Names, argument: str, *, may_rename: bool = Fal
     return _compare(names, learned, argument, may_rename or isinstance(row, tuple))
 
 
-def check_table(data: Any, learned: Names, argument: str, *, may_rename: bool = False) -> Names:
+def check_table(
+    data: Any,
+    learned: Names,
+    argument: str,
+    *,
+    may_rename: bool = False,
+    is_one_series: bool = False,
+) -> Names:
     """Refuse columns in another order than the `learned` ones. Returns the names to remember.
 
-    Other text names in a frame are refused too, unless `may_rename`. Any other change is a warning.
+    Other text names in a frame are refused too, unless `may_rename`, and with `is_one_series` so is
+    another name of a lone column. Any other change is a warning.
     """
     names = table_names(data, argument)
     if names is None or names == learned:
         return learned
-    return _compare(names, learned, argument, may_rename or column_names(data) is None)
+    return _compare(
+        names, learned, argument, may_rename or (column_names(data) is None and not is_one_series)
+    )
 
 
 def pandas_index(*inputs: Any) -> Any:
@@ -82,7 +99,7 @@ def pandas_index(*inputs: Any) -> Any:
 
 
 def check_pairing(**inputs: Any) -> Any:
-    """Warn if the indexes of pandas inputs do not pair their rows as their positions do.
+    """Refuse indexes that hold the same labels in another order, and warn if they differ.
 
     Returns the index that says most of the rows, or None.
     """
@@ -98,11 +115,14 @@ def check_pairing(**inputs: Any) -> Any:
             continue  # Its index was reset, or it never had one.
         for row, pair in enumerate(zip(index, other, strict=True)):
             if str(pair[0]) != str(pair[1]) and not _are_equal(*pair):
-                warn(
+                problem = (
                     f"{leader} and {name} have different indexes: row {row} is {pair[0]} in "
                     f"{leader} but {pair[1]} in {name}, and rows are paired by position; pass "
                     f"{name}.reindex({leader}.index), or {name}.to_numpy() if they are in step"
                 )
+                if index.nlevels == other.nlevels and index.isin(other).all():
+                    raise ValueError(problem)
+                warn(problem)
                 break
     return index
 
@@ -131,7 +151,10 @@ def _compare(given: list[Any], learned: Names, argument: str, may_rename: bool) 
     is_text = all(isinstance(name, str) for name in names + learned)
     is_reordered = {*names} - _blanks(names) <= {*learned} and len(names) == len(learned) > 1
     if is_reordered or (is_text and not may_rename):
-        raise ValueError(f"{problem}; pass those, in that order")
+        remedy = (
+            "those, in that order" if len(learned) > 1 else "that, or rename it if it is the same"
+        )
+        raise ValueError(f"{problem}; pass {remedy}")
     if learned == list(range(len(learned))):  # pandas numbers columns that have no names.
         return names
     if names != list(range(len(names))) and len(names) == len(learned):

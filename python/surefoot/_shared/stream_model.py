@@ -1,19 +1,25 @@
-"""What `Forecaster` and `SoftSensor` share: fixed arguments, and the labels of what they learn."""
+"""What `Forecaster` and `SoftSensor` share: fixed arguments, and their rows' labels and stamps."""
 
 import numbers
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from surefoot._shared import metadata
-from surefoot._shared.arrays import Data, PathLike
-from surefoot._shared.labels import Names, check_pairing, check_row, check_table
-from surefoot._shared.timeline import Timeline, follow_row, follow_rows
+from surefoot._shared import metadata, old_stamps
+from surefoot._shared.arrays import Data, Floats, PathLike, as_vector
+from surefoot._shared.labels import Names, check_pairing, check_row, check_table, row_label
 from surefoot._shared.wrapper import Wrapper
+from surefoot._time.arguments import checked_freq
+
+if TYPE_CHECKING:  # These import pandas.
+    from surefoot._time.stamper import Stamper
+    from surefoot._time.stamps import Integers
+    from surefoot._time.table import Rows, Table
 
 Result = TypeVar("Result")
+_NUMBERS = (float, int, np.number)
 
 
 class StreamModel(Wrapper):
@@ -21,19 +27,28 @@ class StreamModel(Wrapper):
 
     #: The arguments that may be one mark or several, and the names that a file notes this under.
     _lone_marks: ClassVar[dict[str, str]] = {}
-    #: How a warning about the index ends.
-    _index_hint: ClassVar[str] = ""
 
+    freq: str | int | None
     _input_names: Names = None
     _target_names: Names = None
+    #: None until a row has had a stamp.
+    _stamper: "Stamper | None" = None
+    #: An older release let it learn stamped rows with regular breaks as equal steps.
+    _counts_rows = False
 
     def _take(self, arguments: dict[str, Any]) -> None:
         core = self._compiled(self._to_options(arguments))  # type: ignore[call-arg]
         self._adopt(core, self._spelling(arguments))
 
     @property
+    def freq_(self) -> str | int | None:
+        """The frequency in use; None until the rows' stamps have shown one."""
+        stamper = self._stamper
+        return stamper.calendar.freq if stamper and stamper.has_freq else None
+
+    @property
     def n_seen_(self) -> int:
-        """The rows taken so far, missing ones included. An interrupted `run` resumes there."""
+        """The steps taken so far, missing ones included."""
         rows: int = self._core.n_seen()
         return rows
 
@@ -50,9 +65,44 @@ class StreamModel(Wrapper):
         changed = [f"{k}={v!r}" for k, v in given.items() if v != self._listed[k].default]
         return f"{type(self).__name__}({', '.join(changed)})"
 
+    def __getstate__(self) -> dict[str, Any]:
+        with self._turn:
+            return super().__getstate__() | {"_stamper": self._saved_stamper()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(
+            {k: v for k, v in state.items() if k not in ("_timeline", "_clock", "_stamped")}
+        )
+        clock = state.get("_clock")
+        clock = clock and clock | {"rows_since": self.n_seen_ - state["_stamped"]}
+        self._restore_stamps(state.get("_stamper"), state.get("_timeline"), clock)
+
     def _describe(self) -> dict[str, Any]:
-        labels = ("input_names", "target_names", "timeline")
-        return self._spelling(vars(self)) | {name: getattr(self, f"_{name}") for name in labels}
+        labels = {
+            name: getattr(self, f"_{name}")
+            for name in ("input_names", "target_names", "counts_rows")
+        }
+        return self._spelling(vars(self)) | labels | {"stamper": self._saved_stamper()}
+
+    def _saved_stamper(self) -> dict[str, Any] | None:
+        if self._stamper is None:
+            return None
+        from surefoot._time.saving import of_stamper
+
+        return of_stamper(self._stamper)
+
+    def _restore_stamps(self, stamper: Any, timeline: Any, clock: Any) -> None:
+        try:
+            if stamper:
+                from surefoot._time.saving import to_stamper
+
+                self._stamper = to_stamper(stamper)
+            old_stamps.upgrade(self, timeline, clock)
+        except (AssertionError, LookupError, TypeError, ValueError) as error:
+            raise ValueError(
+                f"the saved model is damaged: its stamps are unreadable ({error}); "
+                "restore the file from a copy"
+            ) from error
 
     @classmethod
     def _restore(cls, core: Any, saved: dict[str, Any]) -> Self:
@@ -63,46 +113,101 @@ class StreamModel(Wrapper):
     def _adopt(self, core: Any, saved: dict[str, Any]) -> None:
         """`saved` holds any of what `_describe` gives."""
         arguments = self._arguments_of(core)
-        arguments["random_state"] = saved.get("random_state", arguments["random_state"])
+        for name, each in self._listed.items():
+            arguments[name] = saved.get(name, arguments.get(name, each.default))
         for name, key in self._lone_marks.items():
             if saved.get(key):
                 arguments[name] = arguments[name][0]
         vars(self).update(arguments)
         self._core = core
         self._input_names, self._target_names = saved.get("input_names"), saved.get("target_names")
-        self._timeline = Timeline(*line) if (line := saved.get("timeline")) else None
+        self._counts_rows = saved.get("counts_rows", False)
+        self._restore_stamps(saved.get("stamper"), saved.get("timeline"), saved.get("clock"))
 
     @classmethod
     def _spelling(cls, arguments: dict[str, Any]) -> dict[str, Any]:
         """What the core's options do not tell of how the arguments were given."""
         lone = {key: isinstance(arguments[n], numbers.Real) for n, key in cls._lone_marks.items()}
-        return {"random_state": arguments["random_state"], **lone}
+        return {
+            "random_state": arguments["random_state"],
+            "freq": checked_freq(arguments["freq"]),
+            **lone,
+        }
+
+    def _next_position(self) -> int:
+        """That of the step which the core would take next."""
+        raise NotImplementedError
+
+    def _new_stamper(self) -> "Stamper":
+        raise NotImplementedError
+
+    def _take_by_stamp(self, row: Floats | None, index: Any, *y: Any) -> Any:
+        """`update` for a row that is not simply the next step."""
+        raise NotImplementedError
+
+    def _read_stamps(self, index: Any) -> "Table | None":
+        """Most integer labels are row numbers, which may be filtered or counted afresh."""
+        if index is None or self._counts_rows:
+            return None
+        from surefoot._time.index import holds_years_or_epochs, read_index
+
+        may_tell = isinstance(self.freq_, int) or not (self.n_seen_ or self.freq)
+        is_step = isinstance(self.freq, int) or (may_tell and holds_years_or_epochs(index))
+        return read_index(index, takes_integers=is_step)
+
+    def _admit(self, index: Any, *columns: Floats) -> "tuple[Stamper, Rows, Integers] | None":
+        """See `Stamper.admit`. None if the rows are simply the next steps. It changes nothing."""
+        if table := self._read_stamps(index):
+            stamper = self._stamper or self._new_stamper()
+            found = stamper.admit(table.holding(*columns), self._next_position())
+            found[0].name = index.name if isinstance(index.name, str) else stamper.name
+            return found
+        if self._stamper and self._stamper.keeper.tracks and len(columns[0]):
+            return self._stamper.admit_next(np.column_stack(columns), self._next_position())
+        return None
 
     def _take_row(self, row: Data, argument: str, learn: Callable[..., Result], *y: Any) -> Result:
-        """Check a row's labels, and call ``learn(*y, row)``."""
+        """Check a row's labels, and call ``learn(*y, row)`` if it is the next step."""
         with self._turn:
-            if row is None or type(row) is np.ndarray:
-                return learn(*y, row)
-            names = check_row(row, self._input_names, argument)
-            timeline = follow_row(self._timeline, row, self._core.n_seen())
-            result = learn(*y, row)
-            state = vars(self)  # Quicker than through the guard on the arguments.
-            state["_input_names"], state["_timeline"] = names, timeline
+            names, stamp, stamper = self._input_names, None, self._stamper
+            if row is not None and type(row) is not np.ndarray:
+                names, stamp = check_row(row, names, argument), row_label(row)
+                if isinstance(stamp, _NUMBERS) and not self._may_be_step(stamp):
+                    stamp = None
+            if stamper is None:
+                is_next = stamp is None or self._counts_rows
+            else:  # A stamped row without a value waits for it.
+                is_next = stamper.is_next(stamp, self._next_position()) and (
+                    stamp is None or not y or (isinstance(y[0], _NUMBERS) and y[0] == y[0])
+                )
+            if is_next:
+                result = learn(*y, row)
+            else:
+                import pandas as pd
+
+                index = None if stamp is None else pd.Index([stamp])
+                result = self._take_by_stamp(
+                    None if row is None else as_vector(row, argument)[None], index, *y
+                )
+            vars(self)["_input_names"] = names  # Quicker than through the guard on the arguments.
             return result
 
+    def _may_be_step(self, label: Any) -> bool:
+        """A quick first look at a number, for `_read_stamps` to finish."""
+        is_large = 1700 <= label <= 2200 or label >= 10**9
+        return isinstance(self.freq, int) or (
+            is_large and (not self._core.n_seen() or isinstance(self.freq_, int))
+        )
+
     @contextmanager
-    def _taking_rows(self, y: Data, inputs: Data, argument: str) -> Iterator[None]:
-        """Check the labels of many rows. They are remembered if the block learns a row."""
+    def _taking_rows(self, y: Data, inputs: Data, argument: str) -> Iterator[Any]:
+        """Check the labels of many rows, and give their index. A block that learns keeps them."""
         with self._turn:
             names = check_table(inputs, self._input_names, argument)
-            target = check_table(y, self._target_names, "y", may_rename=True)
+            target = check_table(y, self._target_names, "y", is_one_series=True)
             index, before = check_pairing(y=y, **{argument: inputs}), self.n_seen_
-            timeline = follow_rows(self._timeline, index, before, self._index_hint)
             try:
-                yield
+                yield index
             finally:
                 if self.n_seen_ > before:
                     self._input_names, self._target_names = names, target
-                    # Ctrl-C leaves it short of the last stamp.
-                    if timeline is None or timeline.rows == self.n_seen_:
-                        self._timeline = timeline

@@ -2,13 +2,15 @@
 
 from copy import copy
 from dataclasses import KW_ONLY
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from surefoot._shared.arguments import integer
 from surefoot._shared.arrays import Data, Floats, as_table, as_vector, refuse_times
 from surefoot._shared.confidence import warn_if_unbounded
-from surefoot._shared.labels import is_pandas, pandas_index
+from surefoot._shared.labels import is_pandas
 from surefoot._shared.options import Arguments, MissingValues, RandomSource, lists_arguments
 from surefoot._shared.public import public
 from surefoot._shared.stream_model import StreamModel
@@ -16,16 +18,22 @@ from surefoot._shared.warn import warn
 from surefoot._soft_sensing.compiled import CompiledSoftSensor
 from surefoot._soft_sensing.estimate import Estimate
 
+if TYPE_CHECKING:  # It imports pandas.
+    from surefoot._time.stamper import Stamper
+
 # A record looks filled if more than this share of its labels repeat the row before. With less, a
 # coarse analyser that reports at every row would be taken for one.
 _MAX_REPEATS = 0.6
 _LEAST_LABELS = 50  # With fewer, a calm hour would look the same.
+
+Fields: TypeAlias = tuple[Floats, Floats, Floats, NDArray[np.bool_]]
 
 
 @lists_arguments
 class SoftSensorArguments(Arguments):
     _: KW_ONLY
     max_delay: int = 1000
+    freq: str | int | None = None
     confidence_level: float = 0.9
     missing_values: MissingValues = None
     random_state: RandomSource = None
@@ -43,6 +51,8 @@ class SoftSensor(SoftSensorArguments, StreamModel):
     max_delay : int, default=1000
         The most rows by which a label may be late, up to 100,000. The model keeps that many rows,
         at 80 bytes for each input.
+    freq : str or int, optional
+        As for `Forecaster`. With stamps, delays and ages count steps, absent ones included.
     confidence_level : float, default=0.9
         The share of labels that the intervals should hold.
     missing_values : float or sequence of float, optional
@@ -76,6 +86,7 @@ class SoftSensor(SoftSensorArguments, StreamModel):
         ----------
         x : array-like of shape (inputs,)
             NaN is a missing reading. The first row fixes the inputs, of which there may be 100.
+            A row of a pandas frame brings its stamp.
 
         Returns
         -------
@@ -108,8 +119,8 @@ class SoftSensor(SoftSensorArguments, StreamModel):
         Parameters
         ----------
         X : array-like of shape (n, inputs) or (n,)
-            Readings at equal steps. A pandas index that is irregular, or that does not go on from
-            the last call's, gets a warning.
+            Readings at equal steps, or with stamps in a pandas index. Those may come in any order
+            and skip steps. A step that the model has passed is skipped, and has no estimate.
         y : array-like of shape (n,)
             Each lab value at the row where its sample was drawn, and NaN at the other rows.
             Labels that mostly repeat the row before, as filled ones do, get a warning.
@@ -128,16 +139,50 @@ class SoftSensor(SoftSensorArguments, StreamModel):
                 "the lab's times to those of X"
             )
         self._warn_if_filled(labels)
-        with self._taking_rows(y, X, "X"):
-            fields = self._core.run(table, labels, integer(delay, "delay"))
-        estimate = Estimate(*fields, copy(self._input_names), pandas_index(X, y))
-        if np.isnan(estimate.prediction[-1:]).any():
+        with self._taking_rows(y, X, "X") as index:
+            before, fields = self.n_seen_, self._run(table, labels, index, integer(delay, "delay"))
+        estimate = Estimate(*fields, copy(self._input_names), index)
+        if self.n_seen_ > before and np.isnan(estimate.prediction).all():
             warn(
                 f"no label had arrived by the last of the {self.n_seen_} row(s) so far, so every "
                 "prediction is NaN; check y, delay and missing_values"
             )
         warn_if_unbounded(estimate.upper[-1:], self.confidence_level)
         return estimate
+
+    def _next_position(self) -> int:
+        return self._core.n_seen()
+
+    def _new_stamper(self) -> "Stamper":
+        from surefoot._time.keeper import Timekeeper
+        from surefoot._time.stamper import Stamper
+
+        return Stamper(Timekeeper(self.freq, "gap", has_seasons=False))
+
+    def _run(self, X: NDArray[Any], y: Floats, index: Any, delay: int) -> Fields:
+        # Every row counts, with or without a label, so the column that stands for a target is full.
+        found = self._admit(index, np.zeros(len(y)), y, X) if len(X) == len(y) else None
+        if found is None:
+            return self._core.run(X, y, delay)
+        stamper, rows, positions = found
+        track, before = stamper.keeper.tracks[None], self.n_seen_
+        steps = np.arange(track.last + 1, rows.positions.max(initial=track.last) + 1)
+        values = rows.at(steps)
+        try:
+            fields = self._core.run(values[:, 2:], values[:, 1], delay)
+        finally:
+            if taken := self.n_seen_ - before:
+                done = steps[:taken]
+                self._stamper = stamper.on(track.passed(done, done, done[rows.has(done)]))
+        places = np.maximum(positions - track.last, 0)  # A step that has passed gets the blank row.
+        prediction, lower, upper = (np.r_[np.nan, each][places] for each in fields[:3])
+        bad_inputs = np.vstack([np.zeros(X.shape[1], bool), fields[3].reshape(-1, X.shape[1])])
+        return prediction, lower, upper, bad_inputs[places]
+
+    def _take_by_stamp(self, row: Floats | None, index: Any, *y: Any) -> Any:
+        assert row is not None
+        *numbers, bad_inputs = self._run(row, np.full(1, np.nan), index, 1)
+        return *(each.item() for each in numbers), bad_inputs[0]
 
     def _warn_if_filled(self, labels: Floats) -> None:
         with np.errstate(over="ignore"):  # A mark also holds once it has passed through float32.

@@ -9,11 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from surefoot._fleet.frames import Frame, Table, slices_of
+from surefoot._fleet.frames import Frame
 from surefoot._fleet.results import read_steps, to_traces
-from surefoot._fleet.stamps import Integers, to_times, to_wall
 from surefoot._shared.arrays import Data
 from surefoot._shared.trace import Trace
+from surefoot._time.stamps import Integers, to_times
+from surefoot._time.table import Table
 from surefoot.plot._streams import _draw_band, _draw_past, _last_rows
 
 _DEFAULT_PANELS, _MAX_PANELS = 6, 60
@@ -40,13 +41,13 @@ def fleet(
     matplotlib.figure.Figure
     """
     id_col, time_col = _key_columns(steps)
-    past = read_steps(steps, id_col, time_col)
+    past = read_steps(steps, id_col, time_col)[1]
     traces, rows = to_traces(past), _last_rows(last, last)
     futures = {}
     if forecast is not None:
         bands = dict.fromkeys(("median", "lower", "upper"), ())
-        ahead = Frame(forecast, "forecast").read(id_col, time_col, bands)
-        for key, each in slices_of(ahead.ids, ahead.series).items():
+        ahead = Frame(forecast, "forecast").read(id_col, time_col, bands)[1]
+        for key, each in ahead.slices().items():
             futures[key] = _axis(ahead.instants[ahead.stamp[each]], ahead), *ahead.values[each].T
     ids = _chosen(ids, [*traces | futures])
 
@@ -99,5 +100,6 @@ def _chosen(ids: Sequence[Any] | None, known: list[Any]) -> list[Any]:
 
 def _axis(instants: Integers, table: Table) -> Any:
     """Times as the wall clock shows them."""
-    stamps = table.layout.stamps
-    return instants if stamps.kind == "integer" else to_times(to_wall(instants, stamps.zone))
+    if table.type.kind in ("integer", "duration"):
+        return instants
+    return to_times(instants, table.type.zone).tz_localize(None)

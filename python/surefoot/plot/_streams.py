@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from surefoot._forecasting.forecast import Forecast
 from surefoot._shared.arrays import Data, Floats, as_vector
 from surefoot._shared.labels import is_pandas
-from surefoot._shared.stamps import frequency
 from surefoot._shared.trace import Trace
 from surefoot._soft_sensing.estimate import Estimate
 
@@ -147,8 +146,6 @@ def _times(index: Any, otherwise: Any) -> Any:
 
 
 def _continue(times: Any, steps: int) -> Any:
-    if step := frequency(times):
-        return [times[-1] + ahead * step for ahead in range(1, steps + 1)]
     gaps = sorted(times[-100:][1:] - times[-100:][:-1]) or [times[-1] - times[-1]]
     return [times[-1] + ahead * gaps[len(gaps) // 2] for ahead in range(1, steps + 1)]
 

@@ -1,7 +1,6 @@
 """An error names the series, the stamp and the remedy, and no series changes."""
 
 import pickle
-from datetime import timedelta, timezone
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,7 @@ def changed(column, value, frame=NIGHT):
 BAD_NIGHTS = {
     "two values": (
         pd.concat([NIGHT, changed("y", 1.0)]),
-        r"series 'b' has two values .* at 2024-01-21 06:00:00: .*; to merge .* duplicates=",
+        r"series 'b' has two values .* at 2024-01-21 06:00:00; .* merge .* duplicates=",
     ),
     "faster": (
         table(pd.date_range("2024-01-21", periods=9, freq="15min")),
@@ -31,16 +30,21 @@ BAD_NIGHTS = {
     ),
     "slower": (
         table(pd.date_range("2024-01-21", periods=5, freq="D")),
-        r"frequency has changed.* 2024-01-21 00:00:00 in series 'a'.* 24 steps apart",
+        r"up to 2024-01-25 00:00:00 the stamps of series 'a' are 24 steps apart",
     ),
     "not iso": (
         changed("ds", "01/02/2024 06:00", NIGHT.astype({"ds": str})),
         r"series 'b' has '01/02/2024 06:00' .* not an ISO date.* format=",
     ),
-    "mixed offsets": (
-        table(hours(2, "2024-04-06", ZONE)).astype({"ds": str}),
-        r"mixes offsets .*tz_convert",
+    "one series turns daily": (
+        pd.concat([table(hours(5, "2024-01-21"), "a"), table(hours(5, "2024-01-21")[::24], "b")]),
+        r"series 'b' are 24 steps apart; give it a model of its own",
     ),
+    "a millisecond early": (
+        pd.concat([NIGHT, changed("ds", pd.Timestamp("2024-01-21 05:59:59.999"))[30:31]]),
+        r"series 'b' has two values .* 05:59:59.999.*; correct or drop one",
+    ),
+    "next year": (changed("ds", pd.Timestamp("2025-01-21 06:00")), r"series 'b' has a stray stamp"),
     "no stamp": (changed("ds", None), r"series 'b' has no stamp in 'ds' at row 30.* drop"),
     "no id": (changed("unique_id", None), r"row 30 .* 2024-01-21 06:00:00, has no 'unique_id'"),
     "null id": (pl.from_pandas(changed("unique_id", None)), r"row 30 .* has no 'unique_id'"),
@@ -57,7 +61,7 @@ BAD_NIGHTS = {
     ),
     "integer steps": (table(np.arange(5)), r"comes with integer steps"),
     "half steps": (table(np.arange(5) / 2), r"series 'a' has 0.5 in 'ds', which is not a whole"),
-    "durations": (table(pd.to_timedelta(range(5), "h")), r"holds timedelta64 values"),
+    "durations": (table(pd.to_timedelta(range(5), "h")), r"comes with durations"),
     "text value": (changed("y", "1,5"), r"series 'b' has '1,5' in 'y' at 2024-01-21 06:00:00"),
     "other ids": (table(hours(1, "2024-01-21"), [1, 2]), r"ids such as 'a', but .* such as 1"),
     "mixed ids": (changed("unique_id", 7), r"all text or all integers"),
@@ -84,21 +88,20 @@ def test_a_bad_night_changes_nothing(name):
             table(hours(3, "2024-04-06", ZONE).tz_localize(None)),
             r"at 2024-04-07 02:00:00.*tz_localize.*duplicates=",
         ),
-        (PAST.rename(columns={"unique_id": "meter"}), "name their column with id_col"),
+        (PAST.rename(columns={"unique_id": "meter"}), "give a Fleet their id_col"),
         (PAST[:1], r"frequency is unknown; give it"),
         (
-            table(hours(2) + pd.to_timedelta(np.arange(48) ** 3 % 17, "s")),
-            r"not evenly spaced.*round",
+            table(hours(2) + pd.to_timedelta(np.random.default_rng(0).random(48), "h")),
+            r"not evenly spaced.*resample",
         ),
         (table(np.r_[:50, 10**6]), "stray stamp"),
-        (table(np.r_[:500, 1000 : 2 * 10**7 : 90_000]), r"lacks 59,.* one call bridges"),
+        (
+            table(np.r_[:500, 1000 : 2 * 10**7 : 90_000, 2 * 10**7 + np.arange(9)]),
+            r"lack 59,.* one call bridges",
+        ),
         (table([20240130, 20240131, 20240201]), 'look like dates.*format="%Y%m%d"'),
         (table([202411, 202412, 202501]), 'look like dates.*format="%Y%m"'),
         (table(pd.date_range("2001", periods=50, freq="MS").insert(0, "1970")), "stray stamp"),
-        (
-            table(hours(tz=timezone(timedelta(hours=1), "plant time"))),
-            "has no name; give it a zone by name",
-        ),
     ],
 )
 def test_a_bad_first_frame_fixes_no_calendar(frame, message):
@@ -108,26 +111,16 @@ def test_a_bad_first_frame_fixes_no_calendar(frame, message):
     assert (len(fleet), fleet.freq_) == (0, None)
 
 
-def test_a_row_between_steps_gets_a_warning_unless_freq_is_given():
-    night = changed("ds", pd.Timestamp("2024-01-21 06:17"))
-    with pytest.warns(UserWarning, match="'b' .* 06:17:00, between .* as 2024-01-21 06:00") as seen:
-        steps = fleet_of(PAST).run(night)
-    assert seen[0].filename == __file__
-    assert steps.equals(fleet_of(PAST, freq="h").run(night))
-    assert steps.equals(fleet_of(PAST).run(NIGHT))
+def test_a_row_between_steps_counts_for_the_nearest():
+    for stamp in ("2024-01-21 06:17", "2024-01-21 05:59:59.999"):
+        night = changed("ds", pd.Timestamp(stamp))
+        assert fleet_of(PAST).run(night).equals(fleet_of(PAST).run(NIGHT))
 
 
 def test_another_zone_is_refused():
     fleet = fleet_of(table(hours(tz=ZONE)))
     with pytest.raises(ValueError, match=f"zone {ZONE}, but .* zone UTC"):
         fleet.run(table(hours(1, "2024-01-21", "UTC")))
-
-
-def test_rows_that_a_nearer_stray_makes_old_get_a_warning():
-    with pytest.warns(UserWarning, match=r"series 'b' .* before 2025-01-21.*stray"):
-        fleet = fleet_of(PAST, changed("ds", pd.Timestamp("2025-01-21 06:00")))
-    with pytest.warns(UserWarning, match="series 'b' has a corrected or late value"):
-        fleet.run(table(hours(1, "2024-01-22")))
 
 
 @pytest.mark.parametrize(
@@ -170,6 +163,7 @@ def test_bad_requests(arguments, message):
         ({"freq": "-1h"}, "positive"),
         ({"freq": 0}, "positive"),
         ({"season": "weekly"}, "season"),
+        ({"absent": "nan"}, '"gap" or "zero"'),
         ({"duplicates": "first"}, "pass one of"),
         ({"exog_cols": ["y"]}, "must all differ"),
         ({"time_col": "mean"}, "which the results have"),
@@ -186,7 +180,7 @@ def test_bad_arguments_are_refused_at_once(arguments, message):
 def test_other_misuse():
     with pytest.raises(ValueError, match="no rows yet"):
         Fleet().forecast()
-    with pytest.raises(ValueError, match="freq is 1, but the frame has times"):
+    with pytest.raises(ValueError, match="freq is 1, but the rows have times"):
         Fleet(freq=1).run(PAST)
     with pytest.raises(KeyError, match=r"no series 'z'.*\['a', 'b', 'c'\]"):
         fleet_of(PAST)["z"]
@@ -199,15 +193,10 @@ def test_a_mistyped_id_column_does_not_merge_the_series():
         fleet_of(PAST, id_col="Unique_id", duplicates="sum")
 
 
-def test_one_series_that_turns_daily_gets_a_warning():
-    days = pd.date_range("2024-01-21", periods=4, freq="D")
-    with pytest.warns(UserWarning, match="series 'b' has a gap of 24 steps.*frequency has changed"):
-        fleet_of(PAST, pd.concat([table(hours(4, "2024-01-21"), "a"), table(days, "b")]))
-
-
-def test_a_sum_of_an_unfinished_step_gets_a_warning():
-    with pytest.warns(UserWarning, match=r"end at 2024-01-20 05:00:00, within a step of 'D'"):
-        fleet_of(table(hours()[:-18]), freq="D", duplicates="sum")
+def test_the_sum_of_an_unfinished_step_waits():
+    fleet = fleet_of(PAST[:-18], freq="D", duplicates="sum")
+    assert fleet["c"].history().index[-1] == pd.Timestamp("2024-01-19")
+    assert fleet.run(PAST[-18:])["observed"].tolist() == [pytest.approx(PAST["y"][-24:].sum())]
 
 
 @pytest.mark.parametrize(("form", "freq"), [("%Y%m%d%H", "h"), ("%G%V", "W")])

@@ -100,7 +100,7 @@ def test_holidays_are_gaps_in_trading_days():
 @pytest.mark.parametrize("seed", range(5))
 def test_sparse_sales_are_daily_and_never_closed(seed):
     frame = table(pd.date_range("2024-01-01", periods=90)).sample(frac=0.2, random_state=seed)
-    ahead = fleet_of(frame, horizon=14).forecast()
+    ahead = fleet_of(frame, horizon=14, absent="gap").forecast()
     assert (ahead.groupby("unique_id")["ds"].diff().dropna() == pd.Timedelta("1D")).all()
 
 
@@ -118,11 +118,13 @@ def test_each_shop_is_forecast_for_its_own_opening_hours():
     assert (ahead["median"] - ahead["y"]).abs().groupby(ahead["unique_id"]).mean().max() < 2
 
 
-def test_a_sunday_that_opens_is_learned_and_then_forecast():
+def test_a_sunday_that_opens_is_learned_and_forecast_once_it_is_a_habit():
     days = pd.date_range("2024-01-01", periods=48)
     fleet = fleet_of(table(days[days.day_of_week < 6], "a"), horizon=7)
     assert 6 not in {stamp.day_of_week for stamp in stamps_of(fleet.forecast())}
     assert len(fleet.run(table(pd.to_datetime(["2024-02-18"]), "a"))) == 1
+    assert 6 not in {stamp.day_of_week for stamp in stamps_of(fleet.forecast())}
+    fleet.run(table(pd.date_range("2024-02-19", periods=14), "a"))
     assert 6 in {stamp.day_of_week for stamp in stamps_of(fleet.forecast())}
 
 

@@ -14,7 +14,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import surefoot
-from surefoot._fleet import series
+from surefoot._fleet import state
+from surefoot._forecasting import stamped
 
 from .long_tables import fleet_of, hours, table
 
@@ -116,7 +117,7 @@ def test_verbose_shows_progress(capsys):
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_after_ctrl_c_the_same_frame_goes_on(n_jobs, monkeypatch):
     frame, fleet, calls = table(hours(10), "abcdefgh"), fleet_of(n_jobs=n_jobs), itertools.count()
-    run = series._run
+    run = stamped.learn
 
     def interrupted(*arguments):
         if (call := next(calls)) == 5:
@@ -125,8 +126,8 @@ def test_after_ctrl_c_the_same_frame_goes_on(n_jobs, monkeypatch):
         return run(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(series, "_PIECE_ROWS", 50)
-        patch.setattr(series, "_run", interrupted)
+        patch.setattr(state, "_PIECE_ROWS", 50)
+        patch.setattr(stamped, "learn", interrupted)
         with pytest.raises(KeyboardInterrupt):
             fleet.run(frame)
     learned = sum(fleet[key].n_seen_ for key in fleet)

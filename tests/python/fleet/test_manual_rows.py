@@ -1,9 +1,6 @@
 """What the tables of docs/fleet.md say, where no other test holds it."""
 
-import warnings
-
 import numpy as np
-import pytest
 from numpy.testing import assert_array_equal
 
 from .long_tables import fleet_of, hours, numbers, stamps_of, table
@@ -18,17 +15,9 @@ def test_a_new_id_gets_a_new_model():
     assert_array_equal(numbers(ahead[6:]), numbers(fleet_of(newcomer).forecast()))
 
 
-@pytest.mark.parametrize(("age", "count"), [(200, 1), (201, 0)])
-def test_corrections_are_seen_among_the_last_200_rows(age, count):
-    fleet = fleet_of(PAST)
-    with warnings.catch_warnings(record=True, action="always") as seen:
-        fleet.run(PAST[-age:][:1].assign(y=1.0))
-    assert sum("corrected or late" in str(each.message) for each in seen) == count
-
-
-def test_nan_in_the_target_moves_the_last_stamp_on():
+def test_a_blank_end_does_not_move_the_forecast_on():
     fleet = fleet_of(PAST, table(hours(1, "2024-01-21"), "a").assign(y=np.nan))
-    assert stamps_of(fleet.forecast()) == list(hours(1, "2024-01-22")[:6])
+    assert stamps_of(fleet.forecast()) == list(hours(1, "2024-01-21")[:6])
 
 
 def test_nan_in_exog_repeats_the_last_value():

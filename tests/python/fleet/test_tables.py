@@ -178,14 +178,6 @@ def test_a_night_run_twice_and_an_empty_night_change_nothing():
         assert pickle.dumps(fleet) == before
 
 
-def test_a_corrected_or_late_value_gets_a_warning_and_is_not_learned():
-    fleet = fleet_of(CLEAN.drop(index=950))
-    before = fleet.forecast()
-    with pytest.warns(UserWarning, match=r"series 'b' .* 2024-01-20 14:00:00.*2 such in 2 series"):
-        fleet.run(CLEAN.assign(y=CLEAN["y"].mask(CLEAN.index == 1439, 1.0)))
-    assert_frame_equal(fleet.forecast(), before)
-
-
 @pytest.mark.filterwarnings("ignore:.*too few values")
 def test_series_that_start_late_stop_or_have_one_row():
     ragged = pd.concat([CLEAN[200:480], CLEAN[480:800], CLEAN[-1:]])
@@ -196,8 +188,11 @@ def test_series_that_start_late_stop_or_have_one_row():
         alone = fleet_of(rows, freq="h").forecast()
         assert_array_equal(numbers(ahead[ahead["unique_id"] == key]), numbers(alone))
 
-    silent = pd.concat([ragged, CLEAN[959:960].assign(y=np.nan)])
-    assert_frame_equal(fleet.forecast(start="2024-01-21"), fleet_of(silent).forecast())
+    silent = fleet["b"]
+    silent.run(np.full(160, np.nan))
+    carried = fleet.forecast(start="2024-01-21").query("unique_id == 'b'")
+    assert list(carried["ds"]) == list(silent.forecast().index)
+    assert_array_equal(numbers(carried), numbers(silent.forecast().to_frame()))
     assert_frame_equal(fleet.forecast(), ahead)
     del fleet["b"]
     assert "b" not in fleet
@@ -218,7 +213,7 @@ def test_rows_within_a_step_are_merged_as_resample_does(rule):
     by_hour = fine.set_index("ds")["y"].resample("h")
     expected = by_hour.agg(rule).where(by_hour.count() > 0)
     assert list(steps["ds"]) == list(expected.index)
-    assert_array_equal(steps["observed"], expected)
+    np.testing.assert_allclose(steps["observed"], expected, rtol=1e-12)
 
 
 def test_inputs_are_matched_by_id_and_stamp():

@@ -41,7 +41,7 @@ def eventful(n=900):
 
 
 def model(**options):
-    return Forecaster(**{"random_state": 0, **options})
+    return Forecaster(**{"random_state": 0, "season": None, **options})
 
 
 def mae(a, b):

@@ -104,9 +104,6 @@ def test_the_result_is_of_the_kind_given():
     assert clean(series[:0]).empty
 
 
-def test_warnings():
+def test_a_series_without_values_gets_a_warning():
     with pytest.warns(UserWarning, match="no value to fill from"):
         assert np.isnan(clean(np.full(9, np.nan))).all()
-    hours = pd.date_range("2024", periods=len(Y), freq="h")
-    with pytest.warns(UserWarning, match="asfreq"):
-        clean(pd.Series(Y, hours).drop(hours[50:60]))

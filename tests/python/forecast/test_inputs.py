@@ -90,23 +90,6 @@ def test_a_regular_index_comes_back_without_a_warning(index):
     assert model().run(pd.Series(Y, index)).to_frame().index.equals(index)
 
 
-@pytest.mark.parametrize("make", [pd.date_range, pd.period_range])
-@pytest.mark.parametrize(
-    ("rows", "stamp"),
-    [
-        (np.r_[0:10, 12:202], "2024-01-13"),
-        (np.r_[0:10, 9:199], "2024-01-10"),
-        (np.r_[0:10, 5:195], "2024-01-06"),
-        (np.r_[199:-1:-1], "2024-07-17"),
-    ],
-)
-def test_an_irregular_index_warns_and_counts_as_equal_steps(make, rows, stamp):
-    index = make("2024-01-01", periods=300, freq="D")[rows]
-    with pytest.warns(UserWarning, match=f"irregular at {stamp}.*asfreq"):
-        trace = model().run(pd.Series(Y, index))
-    np.testing.assert_array_equal(table(trace), table(model().run(Y)))
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -240,7 +223,7 @@ def test_an_empty_chunk_changes_nothing_and_rows_are_counted():
 
 @pytest.mark.filterwarnings("ignore:some bounds")
 def test_nothing_but_nan_gets_a_warning():
-    with pytest.warns(UserWarning, match=r"all 30 value\(s\) of y so far are missing"):
+    with pytest.warns(UserWarning, match=r"all values of y so far are missing"):
         model().run(np.full(30, np.nan))
 
 

@@ -8,7 +8,7 @@ from reference import ahead
 from surefoot._forecasting.examples import example
 from training.dice import Dice
 from training.examples import STEPS, make_examples
-from training.export import as_source, quantised
+from training.export import as_source
 from training.faults import with_faults, with_shift
 from training.series import draw_series
 
@@ -61,12 +61,15 @@ def test_examples_are_finite_and_follow_from_the_seed():
 def test_the_source_holds_the_weights_to_eight_bits():
     rng = np.random.default_rng(0)
     weights, biases = rng.normal(size=(5, 40)).astype("f4"), rng.normal(size=5).astype("f4")
+    inputs = (rng.normal(size=(500, 4)) @ rng.normal(size=(4, 40)) + 1).astype("f4")
     arrays = ahead.read_arrays(
-        as_source({"origin": (biases, -biases)}, {"read": (weights, biases)})
+        as_source({"origin": (biases, -biases)}, {"read": (weights, biases, inputs)})
     )
-    found = arrays["ReadScales"][:, None] * arrays["ReadCodes"].reshape(5, 40)
-    assert (abs(found - weights) <= 0.51 * quantised(weights)[1][:, None]).all()
-    assert_allclose([arrays["ReadBiases"], -arrays["OriginGains"]], [biases] * 2, rtol=1e-5)
+    assert_allclose(arrays["OriginGains"], -biases, rtol=1e-5)
+    scales = arrays["ReadScales"][:, None]
+    stored = inputs @ (scales * arrays["ReadCodes"].reshape(5, 40) - weights).T
+    plainly = inputs @ (scales * np.round(weights / scales) - weights).T
+    assert abs(stored + arrays["ReadBiases"] - biases).mean() < 0.5 * abs(plainly).mean()
 
 
 def test_pytorch_computes_what_the_library_does():

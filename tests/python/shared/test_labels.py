@@ -269,7 +269,7 @@ def test_fit_forgets_the_names(name):
 @pytest.mark.parametrize(
     "series", [lambda y, n: pd.Series(y, name=n), lambda y, n: pl.Series(n, y)]
 )
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", sorted({*MODELS} - {"forecaster", "soft_sensor"}))
 def test_a_target_of_another_name_gets_a_warning(name, series, tmp_path):
     for model in with_copies(taught(name, y=series(Y, "north")), tmp_path):
         MODELS[name].learn(model, X, series(Y, "north"))
@@ -283,13 +283,18 @@ def test_a_target_of_another_name_gets_a_warning(name, series, tmp_path):
     [
         (pd.RangeIndex(80), np.r_[0:5, 6, 5, 7:80], "row 5 is 6 in [yY] but 5 in"),
         (DAYS, DAYS[::-1], "row 0 is 2024-0"),
-        (DAYS + pd.Timedelta(days=7), DAYS, "2024-01-08"),
     ],
 )
 @pytest.mark.parametrize("name", MODELS)
-def test_rows_that_their_indexes_pair_otherwise_get_a_warning(name, of_x, of_y, pair):
-    with warnings.catch_warnings(action="ignore"), pytest.warns(match=f"different indexes.*{pair}"):
+def test_the_same_labels_in_another_order_are_refused(name, of_x, of_y, pair):
+    with pytest.raises(ValueError, match=f"different indexes.*{pair}"):
         taught(name, pd.DataFrame(X, of_x), pd.Series(Y, of_y))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_other_labels_get_a_warning(name):
+    with warnings.catch_warnings(action="ignore"), pytest.warns(match="different indexes.*01-08"):
+        taught(name, pd.DataFrame(X, DAYS + pd.Timedelta(days=7)), pd.Series(Y, DAYS))
 
 
 @pytest.mark.parametrize(
@@ -304,7 +309,8 @@ def test_rows_that_their_indexes_pair_otherwise_get_a_warning(name, of_x, of_y, 
 @pytest.mark.parametrize("name", MODELS)
 def test_an_index_that_agrees_or_was_reset_gets_no_warning(name, of_x, of_y):
     model = taught(name, pd.DataFrame(X, of_x), pd.Series(Y, of_y))
-    assert_array_equal(MODELS[name].ask(model, X), MODELS[name].ask(taught(name), X))
+    plain = taught(name, y=pd.Series(Y, of_y))
+    assert_array_equal(MODELS[name].ask(model, X), MODELS[name].ask(plain, X))
 
 
 @pytest.mark.parametrize(
@@ -315,7 +321,7 @@ def test_an_index_that_agrees_or_was_reset_gets_no_warning(name, of_x, of_y):
 def test_weights_and_groups_are_checked_too(name, argument):
     model, values = MODELS[name].make(), np.arange(80) % 8 + 1
     y = classes(Y) if name == "elm_classifier" else Y
-    with pytest.warns(UserWarning, match=f"X and {argument} have different indexes"):
+    with pytest.raises(ValueError, match=f"X and {argument} have different indexes"):
         model.fit(pd.DataFrame(X, DAYS), y, **{argument: pd.Series(values, DAYS[::-1])})
     masked = {argument: np.ma.array(values, mask=np.arange(80) == 7)}
     refuses(model, lambda m: m.fit(X, y, **masked), match="7")

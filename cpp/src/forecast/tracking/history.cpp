@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "robust/stuck_detector.hpp"
@@ -15,6 +16,7 @@ namespace {
 // gap.
 constexpr double kLeastGapVariance = 0.1;
 constexpr double kGapVarianceGrowth = 0.02;
+constexpr double kLostCentre = 3;  // In spreads from the last values' mean.
 constexpr double kRangeDrift =
     0.002;  // The share by which the series' variance grows per unseen step.
 
@@ -131,6 +133,28 @@ void History::adopt(const LagState& other) {
   lags_ = other;
   unseen_ = 0;
   doubt_ = gap_variance_ = 0;
+}
+
+void History::read_again(const std::vector<double>& values, const std::vector<double>& known,
+                         const SeriesScale& scale) {
+  const auto count = static_cast<Index>(values.size());
+  const Index cycle = std::max<Index>(season_.long_period(), 1);
+  LagState lags(static_cast<Index>(lags_.steps.size()));
+  lags.level = values[0];
+  for (Index row = 1; row < count; ++row) {
+    const Index back = count - row;
+    lags.level += known[row];
+    // The profiles are read at the next time with this phase, since their past is gone.
+    lags.push(values[row], season_.usual_step(time_ + cycle - 1 - (back - 1) % cycle, time_ - 1),
+              scale);
+    if (back <= cycle) season_.rewrite(time_ - back, lags.steps[0]);
+  }
+  // The weights were learned around the old centre. It stays, unless a false shift took it along.
+  const double mean =
+      std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(count);
+  const double centre = lags_.centre();
+  adopt(lags);
+  set_centre(std::abs(centre - mean) > kLostCentre * scale.spread ? mean : centre);
 }
 
 void History::follow_scale(double factor) {

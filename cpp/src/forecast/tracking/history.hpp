@@ -69,6 +69,11 @@ class History {
   // Replaces the past by another telling of it.
   void adopt(const LagState& other);
 
+  // Replaces the lags, and the season's last differences, by those of these last values. The
+  // profiles stay. `known` holds the known step into each value.
+  void read_again(const std::vector<double>& values, const std::vector<double>& known,
+                  const SeriesScale& scale);
+
   // Appends a value to such another telling. Call it before the step in time.
   void extend(LagState& other, double value, const SeriesScale& scale) const;
 

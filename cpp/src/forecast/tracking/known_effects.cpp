@@ -87,6 +87,11 @@ KnownStep KnownEffects::step(const Exogenous& exogenous, Index ahead) const {
   return step;
 }
 
+double KnownEffects::past_step(const Exogenous& exogenous, Index back) const {
+  const Index both = std::max<Index>(period() * static_cast<Index>(long_phases_.size()), 1);
+  return step(exogenous, 2 * both - back % both).total();
+}
+
 double KnownEffects::phase_spread() const {
   return period() > 0 && uses_rule("each phase has its own noise")
              ? std::max(phases_[phase_].noise, kLeastNoise)

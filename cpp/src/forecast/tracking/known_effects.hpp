@@ -58,6 +58,9 @@ class KnownEffects {
   // The step into the value that comes `ahead` after the next one. `exogenous` holds its row.
   KnownStep step(const Exogenous& exogenous, Index ahead = 0) const;
 
+  // The same for the value that came `back` before the next one.
+  double past_step(const Exogenous& exogenous, Index back) const;
+
   double phase_step(Index ahead) const;
 
   // The step that a change in one input is known to bring.

@@ -18,6 +18,8 @@ class RawChanges {
   // Returns whether the value repeats the last one.
   bool see(double value);
 
+  void correct_last(double value) { last_ = value; }
+
   double last() const { return last_; }
   Index values() const { return values_; }
   Index changes() const { return sizes_.count(); }

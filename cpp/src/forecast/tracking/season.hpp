@@ -58,6 +58,11 @@ class Season {
   // Times come in order, though they may go back by up to `slack` to correct the past.
   void record(Index time, double step);
 
+  // Changes a difference within the last long cycle, and no profile.
+  void rewrite(Index time, double step) {
+    if (knows(time)) steps_.set(time, step / unit_);
+  }
+
   // Records the usual steps for the `count` times before `end`, so that an outage does not erase
   // the season.
   void carry_last(Index count, Index end) {

@@ -101,6 +101,16 @@ Step SeriesStream::update(double given, const double* exog) {
   return step;
 }
 
+void SeriesStream::read_again(const std::vector<double>& values, const Matrix& inputs) {
+  std::vector<double> known(values.size());
+  exogenous_.restart();
+  for (Index row = 0; row < inputs.rows(); ++row) {
+    exogenous_.push(inputs.row(row));
+    known[row] = effects_.past_step(exogenous_, inputs.rows() - row);
+  }
+  tracker_.read_again(values, known);
+}
+
 void SeriesStream::start_tracking() {
   const Warmup::Summary summary = warmup_.summarise();
   tracker_.start(summary, warmup_.raw(), Exogenous(exogenous_.count(), lags_), work_);

@@ -40,6 +40,9 @@ class SeriesStream {
 
   Step update(double value, const double* exog);
 
+  // Replaces the past that the tracker predicts from by these last rows, which have no gaps.
+  void read_again(const std::vector<double>& values, const Matrix& inputs);
+
   // Reads the inputs of the step `ahead` after the next into `exogenous`, which holds those before,
   // and returns what is known of that step.
   KnownStep read_inputs(Exogenous& exogenous, const double* exog, Index ahead = 0) const;

@@ -241,6 +241,13 @@ void Tracker::close(Cause cause) {
   pending_.length = 0;
 }
 
+void Tracker::read_again(const std::vector<double>& values, const std::vector<double>& known) {
+  history_.read_again(values, known, scales_.series());
+  raw_.correct_last(values.back());
+  pending_.length = strain_ = former_until_ = 0;
+  stuck_ = {};
+}
+
 void Tracker::serialize(Archive& archive) {
   archive.part("model", model_);
   archive.part("history", history_);

@@ -60,6 +60,9 @@ class Tracker {
   // Takes the value, NaN if there is none. `expected` and `work` are as `expect` just left them.
   void observe(double value, Expectation expected, StepContext context, StepScratch& work);
 
+  // See History::read_again. It drops whatever it was in doubt about.
+  void read_again(const std::vector<double>& values, const std::vector<double>& known);
+
   void serialize(Archive& archive);
 
  private:

@@ -7,9 +7,7 @@ import pandas as pd
 from pandas.tseries import offsets
 from pandas.tseries.frequencies import to_offset
 
-from surefoot._fleet.stamps import DAY, Integers, to_instants, to_times
-
-YEAR = 365.25 * DAY
+from surefoot._time.stamps import DAY, YEAR, Integers, to_instants, to_times
 
 #: As in `resample`, these intervals are named after their last day.
 _NAMED_BY_END = (
@@ -30,6 +28,8 @@ class EvenGrid:
 
     def __init__(self, length: int, origin: int) -> None:
         self.length, self._origin = length, origin
+        #: From an interval's name to its middle.
+        self.middle = length // 2
 
     def number(self, times: Integers) -> Integers:
         return (times - self._origin) // self.length
@@ -52,21 +52,35 @@ class OffsetGrid:
         self._by_end = isinstance(offset, _NAMED_BY_END)
         roll = offset.rollforward if self._by_end else offset.rollback
         self._origin = roll(to_times(np.array([origin]))[0])
-        #: On average.
-        self.length = (self._origin + 20 * offset - self._origin) // pd.Timedelta(20, "us")
+        self._listed = 0, self._points(start=self._origin, periods=21)
+        lengths = np.diff(self._listed[1])
+        self.length = int(lengths.mean())
+        self.middle = int(lengths.min()) // (-2 if self._by_end else 2)
 
     def number(self, times: Integers) -> Integers:
-        low, high = to_times(np.array([times.min(), times.max()]))
-        first = -len(self._points(start=low, end=self._origin)) - 1
-        points = self._points(start=self._origin + first * self._offset, end=high)
+        first, points = self._listed
+        if times.min() <= points[0] or times.max() >= points[-1]:
+            low, high = to_times(np.array([times.min(), times.max()]))
+            before = len(self._points(start=low, end=self._origin))
+            first, points = self._list(
+                -before - 1, len(self._points(start=self._origin, end=high)) + 1
+            )
         if self._by_end:
             return first + np.searchsorted(points, times - times % DAY, "left")
         return first + np.searchsorted(points, times, "right") - 1
 
     def time(self, numbers: Integers) -> Integers:
-        first, last = int(numbers.min()), int(numbers.max())
-        start = self._origin + first * self._offset
-        return self._points(start=start, periods=last - first + 1)[numbers - first]
+        first, points = self._list(int(numbers.min()), int(numbers.max()))
+        return points[numbers - first]
+
+    def _list(self, low: int, high: int) -> tuple[int, Integers]:
+        """A first number, and the times from it on. pandas counts slowly, so they are kept."""
+        first, points = listed = self._listed
+        if low < first or high >= first + len(points):
+            low, high = min(low, first), max(high, first + len(points))
+            start = self._origin + low * self._offset
+            listed = self._listed = low, self._points(start=start, periods=high - low + 1)
+        return listed
 
     def cycles(self) -> tuple[int, ...]:
         """The seasons that the calendar gives this frequency, in steps."""
@@ -89,7 +103,7 @@ def make_grid(freq: str | int, origin: int) -> EvenGrid | OffsetGrid:
 
 
 def spell(freq: Any) -> str:
-    """A frequency that pandas knows, as the text that a saved fleet keeps."""
+    """A frequency that pandas knows, as the text that a saved model keeps."""
     try:
         offset = to_offset(freq)
         is_spelled = to_offset(offset.freqstr) == offset

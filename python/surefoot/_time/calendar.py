@@ -1,0 +1,142 @@
+"""The steps of a model, and the stamps that belong to them.
+
+Steps are numbered in two ways. A *position* counts real steps, so a day has 23 to 25 hourly ones. A
+*tick* counts steps of the wall clock, so a day always has 24; a Forecaster learns by ticks, to keep
+its seasons. The two differ only for steps of an hour or less, in a zone that changes its clocks.
+
+A *shift* is the time from a step's edge to a series' stamp, as for hourly readings at half past.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from surefoot._time.frequency import infer_frequency
+from surefoot._time.grids import EvenGrid, OffsetGrid, make_grid
+from surefoot._time.stamps import DAY, HOUR, Integers
+from surefoot._time.table import Mask, Table
+from surefoot._time.zones import Zone
+
+_MAX_CYCLE = 100_000  # A Forecaster takes no longer season.
+#: If this share of the stamps lie at one place in their steps, that is their place.
+_USUAL_SHARE = 2 / 3
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """A frequency on a clock."""
+
+    #: As pandas spells it, or a number for integer steps.
+    freq: str | int
+    zone: Zone
+    #: `StampType.clock` of the stamps that it takes.
+    clock: str
+    #: A midnight in step 0, on the wall clock if the steps are over an hour; 0 for integers.
+    origin: int
+    #: That of most series.
+    shift: int = 0
+    #: Whether a row counts for the step that it falls in, as in `resample`, and not the nearest.
+    gathers: bool = False
+    #: Without them a tick is a position.
+    has_seasons: bool = True
+
+    @classmethod
+    def of(cls, table: Table, freq: str | int | None, *, gathers: bool = False) -> Self:
+        zone = Zone(table.type.zone)
+        zone = zone if table.offsets is None else zone.shown(table.instants, table.offsets)
+        wall = zone.to_wall(table.instants)
+        freq = freq or table.freq or infer_frequency(table, wall)
+        origin = np.zeros(1, np.int64) if isinstance(freq, int) else wall[:1] - wall[:1] % DAY
+        origin = origin if make_grid(freq, origin[0]).length > HOUR else zone.from_wall(origin)
+        edges = cls(freq, zone, table.type.clock, int(origin[0]), gathers=gathers)
+        return replace(edges, shift=edges.usual_shift(edges.places(table.instants)[table.stamp]))
+
+    def taking(self, table: Table) -> Self:
+        """With the offsets that the table shows. It refuses stamps of another kind or zone."""
+        if table.offsets is not None and (self.zone.name or "").startswith("UTC"):
+            return replace(self, zone=self.zone.shown(table.instants, table.offsets))
+        if table.type.clock != self.clock:
+            series, stamp = table.describe(0)
+            raise ValueError(
+                f"the model has {self.clock}, but {series} comes with {table.type.clock}, such as "
+                f"{stamp}; convert them, as with tz_convert or tz_localize, or start a new model"
+            )
+        return self
+
+    @property
+    def length(self) -> int:
+        """Of a step, on average."""
+        return self._grid.length
+
+    def places(self, instants: Integers) -> Integers:
+        """How far these lie from the edges of the steps that they fall in."""
+        times = self._axis.to_wall(instants)
+        return times - self._grid.time(self._grid.number(times))
+
+    def usual_shift(self, places: Integers) -> int:
+        median = int(np.quantile(places, 0.5, method="lower"))
+        if (places == median).mean() > _USUAL_SHARE:
+            return median
+        # Stamps that scatter around an edge lie at both ends of the step, so go round a circle.
+        mean = np.exp(2j * np.pi * places / self.length).mean()
+        if self.gathers or abs(mean) < 0.5:
+            return 0 if self.gathers else self._grid.middle
+        centre = np.angle(mean) / (2 * np.pi) * self.length
+        misses = (places - centre + self.length / 2) % self.length - self.length / 2
+        return 0 if abs(centre) <= np.median(abs(misses)) else round(centre + np.median(misses))
+
+    def positions(self, instants: Integers, shift: Any) -> Integers:
+        """The steps that these count for. `shift` is one for all, or one for each."""
+        nudge = 0 if self.gathers else self._grid.middle - shift
+        nudge = np.where(4 * abs(nudge) < self.length, 0, nudge)  # A month's edges then hold.
+        return (
+            self._grid.number(self._axis.to_wall(instants) + nudge) if instants.size else instants
+        )
+
+    def instants(self, positions: Integers, shift: Any) -> Integers:
+        """The stamps of these steps."""
+        return (
+            self._axis.from_wall(self._grid.time(positions) + shift)
+            if positions.size
+            else positions
+        )
+
+    def ticks(self, positions: Integers) -> Integers:
+        """These skip the hour that spring skips, and repeat the one that autumn repeats."""
+        if not self.has_ticks:
+            return positions
+        return self.zone.to_wall(self._grid.time(positions)) // self.length
+
+    def of_ticks(self, ticks: Integers) -> Integers:
+        """The first position at which each has been reached."""
+        if not self.has_ticks:
+            return ticks
+        return self._grid.number(self.zone.from_wall(ticks * self.length))
+
+    def is_repeat(self, positions: Integers, ticks: Integers) -> Mask:
+        return self.of_ticks(ticks) < positions
+
+    def slots(self, positions: Integers, first_tick: int) -> Integers:
+        """Each one's place among the ticks from `first_tick` on. A repeated hour shares one."""
+        return np.maximum(self.ticks(positions) - first_tick, 0)
+
+    @cached_property
+    def cycles(self) -> tuple[int, ...]:
+        """The seasons of the calendar in ticks, shortest first. The last is a multiple of all."""
+        cycles = () if self.clock in ("integer steps", "durations") else self._grid.cycles()
+        return cycles if max(cycles, default=0) <= _MAX_CYCLE else ()
+
+    @cached_property
+    def has_ticks(self) -> bool:
+        return self.has_seasons and bool(self.zone.name) and HOUR % self.length == 0
+
+    @cached_property
+    def _axis(self) -> Zone:
+        """Short steps are evenly spaced in UTC, and long ones on the wall clock."""
+        return self.zone if self.length > HOUR else Zone()
+
+    @cached_property
+    def _grid(self) -> EvenGrid | OffsetGrid:
+        return make_grid(self.freq, self.origin)

@@ -1,0 +1,179 @@
+"""What may be wrong with new rows. Each refusal names the series, the stamp and a remedy."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from surefoot._time.calendar import Calendar
+from surefoot._time.stamps import DAY, HOUR, YEAR, Integers, StampType, among, distinct, to_instants
+from surefoot._time.table import Id, Rows, Table, name_of
+from surefoot._time.track import RECENT_STEPS, Track
+
+#: No series at all may be silent for longer. Yearly ones get more years, and fast ones less.
+_MAX_GAP, _MAX_GAP_STEPS, _MAX_INTEGER_GAP = 5 * YEAR, (12, 1_000_000), 100_000
+_MAX_TRUSTED_GAP = 200  # Steps that may always be absent, if the user has said what they are.
+#: Up to this many stamps are strays if they lie the second number of steps from all others, and
+#: further than those span or most of a year.
+_STRAYS, _STRAY_STEPS, _STRAY_TIME = 2, 100, 300 * DAY
+#: So many equal distances, of at least so many steps, are another frequency. Months count as equal.
+_OTHER_GAPS, _OTHER_STEPS, _SAME_SPACING = 4, 3, 1.12
+_SPARSE_ROWS = 10  # Fewer rows do not show how many are absent.
+_MAX_ABSENT_STEPS = 50_000_000  # Each takes about 100 bytes while the results are made.
+
+
+def max_gap(step: float, stamps: StampType) -> int:
+    """In steps of this length."""
+    is_integer = stamps.kind == "integer"
+    return _MAX_INTEGER_GAP if is_integer else int(np.clip(_MAX_GAP / step, *_MAX_GAP_STEPS))
+
+
+def refuse_other_kind(table: Table, freq: str | int) -> None:
+    if isinstance(freq, int) != (table.type.kind == "integer"):
+        raise ValueError(
+            f"freq is {freq!r}, but the rows have {table.type.clock}; "
+            'give a number for integer steps, and text such as "h" for times'
+        )
+
+
+def refuse_strays(table: Table, known: Sequence[int], step: float, *, is_wary: bool) -> None:
+    """`known` are the first and the last instant that any series has passed, if any has.
+
+    It reads no calendar, since listing the steps up to a far stamp would be slow.
+    """
+    most = max(max_gap(step, table.type), 0 if is_wary else _MAX_TRUSTED_GAP)
+    low, high = known or (np.inf, -np.inf)
+    times = distinct(table.instants, np.array(known, np.int64))
+    gaps = np.diff(times) * ((times[:-1] < low) | (times[1:] > high))
+    for at in np.flatnonzero(gaps > min(_STRAY_STEPS, most) * step):
+        is_late = times[at + 1] > high if known else 2 * (at + 1) >= len(times)
+        far, rest = (times[at + 1 :], times[: at + 1])[:: 1 if is_late else -1]
+        is_lone = is_wary and len(far) <= _STRAYS < len(rest) + len(known)
+        if gaps[at] > most * step:
+            remedy = f"a gap may have {most:,} steps, so correct or drop that row"
+        elif is_lone and gaps[at] > min(np.ptp(rest), _STRAY_TIME):
+            remedy = f"correct or drop that row; if it is right, send {_STRAYS + 1} such stamps"
+        else:
+            continue
+        row = np.argmax(table.instants[table.stamp] == times[at + is_late])
+        one, other = map(table.type.show, times[at : at + 2])
+        raise ValueError(
+            f"{table.describe(int(row))[0]} has a stray stamp: from {one} to {other} there is no "
+            f"row of any series; {remedy}"
+        )
+
+
+def refuse_other_periods(table: Table, calendar: Calendar, before: StampType) -> None:
+    """One period tells its frequency."""
+    if table.type.kind != "period":
+        return
+    periods = pd.period_range(table.type.write(table.instants[:1])[0], periods=3)
+    gaps = np.diff(calendar.positions(to_instants(periods.to_timestamp()), calendar.shift))
+    is_changed = before.kind == "period" and before.unit != table.type.unit
+    if is_changed or not (calendar.gathers or (gaps == 1).all()):
+        series, stamp = table.describe(0)
+        held = f"periods of {before.unit!r}" if is_changed else f"steps of {calendar.freq!r}"
+        raise ValueError(
+            f"the frequency has changed: the model has {held}, but {series} comes with periods "
+            f"of {table.type.unit!r}, such as {stamp}; resample them, or start a new model"
+        )
+
+
+def refuse_between_steps(table: Table, calendar: Calendar, stamps: Integers) -> None:
+    """`stamps` are those of the rows' steps. Only a calendar with closed days leaves room."""
+    if (is_far := abs(table.instants[table.stamp] - stamps) > 0.55 * calendar.length).any():
+        series, stamp = table.describe(int(np.argmax(is_far)))
+        raise ValueError(
+            f"{series} has a row at {stamp}, between the steps of the frequency "
+            f'{calendar.freq!r}; drop it, or start a new model with a freq that has it, such as "D"'
+        )
+
+
+def refuse_duplicates(
+    key: Id, new: Rows, track: Track | None, calendar: Calendar, stamps: StampType, merging: str
+) -> None:
+    """Only copies may share a step, and a step's stamp may not change. `merging` is a remedy."""
+    rows = new
+    if track and len(track.held.positions):
+        rows = new.joined(track.held.take(~among(track.held.instants, new.instants)))
+    elif track and new.positions[0] <= track.last:  # Each recent row had its step's own stamp.
+        old = new.between(track.last - RECENT_STEPS + 1, track.last)
+        old = old.take(among(calendar.ticks(old.positions), track.hours.ticks()))
+        old = old._replace(instants=calendar.instants(old.positions, track.shift))
+        rows = new.joined(old.take(~among(old.instants, new.instants)))
+    if (np.diff(rows.positions) > 0).all():
+        return
+    rows = rows.take(~np.isnan(rows.values[:, 0]))
+    is_copy = np.isclose(rows.values[1:], rows.values[:-1], 0, 0, True).all(axis=1)
+    at = np.flatnonzero((np.diff(rows.positions) == 0) & ~(is_copy & (np.diff(rows.instants) == 0)))
+    if not at.size:
+        return
+    one, other = rows.instants[at[0] : at[0] + 2]
+    where, remedy = stamps.show(one), f"drop one, or to merge them {merging}"
+    if one != other:
+        where += f" and {stamps.show(other)}"
+        is_finer = 3 * len(at) > len(new.positions) > 2
+        remedy = (
+            f"if the frequency has changed, start a new model, and to merge them {merging}"
+            if is_finer
+            else "correct or drop one; if periods differ in length, number them, with freq=1"
+        )
+    elif stamps.clock == "times without a zone" and 0 < (rows.instants[at] % DAY).max() < 4 * HOUR:
+        remedy = (
+            "if the clocks went back, give the stamps their zone, for each series in the order of "
+            f'time: tz_localize("Europe/Oslo", ambiguous="infer"); else {remedy}'
+        )
+    elif key is None:
+        remedy = f"if these are several series, give a Fleet their id_col; else {remedy}"
+    raise ValueError(
+        f"{name_of(key)} has two values for one step of {calendar.freq!r}, at {where}; {remedy}"
+    )
+
+
+def refuse_slower_frequency(
+    key: Id, new: Rows, track: Track, calendar: Calendar, stamps: StampType
+) -> None:
+    """For a series that had most steps, or has never had another spacing. A quiet one passes."""
+    if len(new.positions) > 1 and new.positions[-1] - new.positions[-2] < _OTHER_STEPS:
+        return
+    gaps = np.diff(distinct(track.hours.ticks(), calendar.ticks(new.positions)))
+    if len(gaps) < _OTHER_GAPS or gaps[-1] < _OTHER_STEPS:
+        return
+    is_alike = abs(np.log(gaps / gaps[-1])) < np.log(_SAME_SPACING)
+    if is_alike[-_OTHER_GAPS:].all() and np.mean(is_alike | (gaps == 1)) > 0.9:
+        raise ValueError(
+            f"the frequency is {calendar.freq!r}, but up to {stamps.show(new.instants[-1])} the "
+            f"stamps of {name_of(key)} are {gaps[-1]:,} steps apart; give it a model of its own, "
+            "or if its other steps are only absent, start a new one and give freq"
+        )
+
+
+def refuse_sparse(
+    new: Mapping[Id, Rows], tracks: Mapping[Id, Track], calendar: Calendar, stamps: StampType
+) -> None:
+    """Where most open steps are absent, they are as likely zeros as gaps."""
+    skips = {key: np.diff(distinct(rows.positions)) > 1 for key, rows in new.items()}
+    total = sum(map(len, skips.values()))
+    if total < _SPARSE_ROWS or 2 * sum(map(np.sum, skips.values())) <= total:
+        return
+    for key, rows in new.items():
+        ticks = distinct(calendar.ticks(rows.positions))
+        is_open = (
+            tracks[key].hours.after(ticks, ticks[-1]).is_open(np.arange(ticks[0], ticks[-1] + 1))
+        )
+        skips[key] = np.diff(is_open.cumsum()[ticks - ticks[0]]) > 1
+    if 2 * sum(map(np.sum, skips.values())) > total:
+        key = max(skips, key=lambda each: skips[each].sum())
+        stamp = stamps.show(distinct(new[key].instants)[skips[key].argmax()])
+        raise ValueError(
+            f"most steps of {calendar.freq!r} have no row, as after {stamp} in {name_of(key)}; "
+            'say what they are with absent="zero" or absent="gap", or give a longer freq'
+        )
+
+
+def refuse_too_long(steps: int, calendar: Calendar) -> None:
+    if steps > _MAX_ABSENT_STEPS:
+        raise ValueError(
+            f"at freq={calendar.freq!r} the rows lack {steps:,} steps, and one call bridges "
+            f"{_MAX_ABSENT_STEPS:,}; use a longer step, or pass the rows in parts"
+        )
