@@ -320,3 +320,27 @@ TEST(c_messages_belong_to_their_thread) {
   }).join();
   CHECK(was_empty && says("text"));
 }
+
+TEST(c_places_rows_and_tells_the_window_and_its_marks) {
+  const Handle model = load("forecaster_new");
+  std::vector<double> y(60), kept(61);
+  std::vector<int64_t> positions(60), kept_positions(61);
+  for (int t = 0; t < 60; ++t) {
+    y[t] = t == 50 ? -9999 : 5 + t % 3;
+    positions[t] = t + (t >= 10);
+  }
+  CHECK_OK(
+      surefoot_forecaster_place(model.get(), 60, 0, nullptr, y.data(), positions.data(), nullptr));
+  const int64_t late = 10;
+  CHECK_OK(surefoot_forecaster_place(model.get(), 1, 0, nullptr, &y[1], &late, nullptr));
+  CHECK_OK(
+      surefoot_forecaster_history(model.get(), 61, 0, nullptr, kept.data(), kept_positions.data()));
+  CHECK(kept[10] == y[1] && kept[60] == y[59] && kept_positions[60] == 60 && kept[51] != kept[51]);
+  double mark = 0;
+  CHECK_OK(surefoot_forecaster_marks(model.get(), &mark, 1));
+  CHECK(mark == -9999);
+  positions[1] = 0;
+  CHECK_BAD(
+      surefoot_forecaster_place(model.get(), 2, 0, nullptr, y.data(), positions.data(), nullptr),
+      "rise");
+}

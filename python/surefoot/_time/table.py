@@ -96,7 +96,7 @@ class Rows(NamedTuple):
         return values
 
     def then(self, other: Self) -> Self:
-        return self._make(np.concatenate(pair) for pair in zip(self, other, strict=True))
+        return type(self)(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
 
     def joined(self, other: Self) -> Self:
         if not len(other.positions):
