@@ -32,7 +32,10 @@ def run(model, y):
 
 def models():
     for name in INDEXES:
-        yield f"forecaster-{name}", surefoot.Forecaster(2, season=12, horizon=3, hidden_layer_sizes=())
+        yield (
+            f"forecaster-{name}",
+            surefoot.Forecaster(2, season=12, horizon=3, hidden_layer_sizes=()),
+        )
     yield "soft_sensor-hours", surefoot.SoftSensor(max_delay=2)
     yield "regressor-hours", surefoot.KalmanMLPRegressor(())
 

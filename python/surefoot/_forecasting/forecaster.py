@@ -12,7 +12,7 @@ from surefoot._forecasting.forecast import Forecast, kept_levels
 from surefoot._shared.arguments import integer
 from surefoot._shared.arrays import Data, Floats, as_numbers, as_table, as_vector
 from surefoot._shared.confidence import warn_if_unbounded
-from surefoot._shared.labels import check_pairing, check_row, check_table, pandas_index
+from surefoot._shared.labels import check_pairing, check_row, check_table, is_pandas, pandas_index
 from surefoot._shared.public import public
 from surefoot._shared.steps import Step
 from surefoot._shared.stream_model import StreamModel
@@ -146,7 +146,7 @@ class Forecaster(ForecasterArguments, StreamModel):
         Parameters
         ----------
         y : float
-            NaN is a missing value, and infinity an outlier.
+            NaN is a missing value, and infinity an outlier. A slice of a Series brings its stamp.
         exog : array-like of shape (columns,), optional
             Inputs that are known at this step. NaN repeats a column's last value. The first call
             to `update` or `run` fixes the columns. A row of a pandas frame brings its stamp.
@@ -157,7 +157,8 @@ class Forecaster(ForecasterArguments, StreamModel):
             Its bounds are infinite for the first few values: 10 or so at 90%, 100 at 99%.
         """
         with self._turn:
-            if self._stamper is None and (exog is None or type(exog) is np.ndarray):
+            is_bare = self._stamper is None and (exog is None or type(exog) is np.ndarray)
+            if is_bare and (isinstance(y, float) or not is_pandas(y)):
                 return self._core.update(y, exog)
         return self._take_row(exog, "exog", self._core.update, y)
 

@@ -1,6 +1,5 @@
 """The order in which a regressor learns stamped rows. It needs no equal steps, and keeps ties."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -35,7 +34,7 @@ def unseen(
 
     if table.type.kind != "duration":
         step = np.median(np.diff(table.instants)) if len(table.instants) > 1 else DAY
-        refuse_strays(table, seen[:2] if seen else (), max(step, DAY), is_wary=True)
+        refuse_strays(table, seen[:2] if seen else (), max(step, 4 * DAY), is_wary=True)
     instants = table.instants[table.stamp]
     start = int(instants.searchsorted(seen[1])) if seen else 0
     if seen and start:  # It reaches back, so it also repeats the rows of the last stamp.
@@ -49,16 +48,16 @@ def unseen(
     return rows, seen
 
 
-def as_given(trace: Trace, rows: Choice, observed: NDArray[Any]) -> Trace:
+def as_given(trace: Trace | None, rows: Choice, observed: NDArray[Any], **labels: Any) -> Trace:
     """The trace of `rows`, on all rows in the order that they came."""
-    if isinstance(rows, slice):
+    if trace is not None and isinstance(rows, slice):
         return trace
     observed = observed.astype(np.float64)
     whole: dict[str, Any] = {name: np.full(observed.shape, np.nan) for name in FIELDS}
     whole |= {"is_outlier": np.zeros(observed.shape, bool), "cleaned": observed.copy()}
-    for name, column in whole.items():
+    for name, column in whole.items() if trace is not None else ():
         column[rows] = getattr(trace, name)
-    return replace(trace, **whole, observed=observed)
+    return Trace(**whole, observed=observed, **labels)
 
 
 def _read(given: tuple[Data, Data], *counts: int) -> "Table | None":

@@ -192,10 +192,11 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
         with self._learning(X, y) as (core, inputs, targets, callback):
             index, names = pandas_index(y, X), column_names(y)
             rows, seen = order.unseen((X, y), len(inputs), targets, self._seen)
-            trace = core.run(inputs[rows], targets[rows], callback, self._flat, index, names)
+            trace = None
+            if isinstance(rows, slice) or rows.size:
+                trace = core.run(inputs[rows], targets[rows], callback, self._flat, index, names)
             self._seen = seen
-        trace = order.as_given(trace, rows, self._shaped(targets))
-        return trace
+        return order.as_given(trace, rows, self._shaped(targets), index=index, output_names=names)
 
     def update(self, x: Data, y: Data) -> Step:
         """Learn one sample: x of shape (inputs,), and y a number or of shape (outputs,).

@@ -48,6 +48,12 @@ def row_label(row: Any) -> Any:
     return row.name if row.ndim == 1 else row.index[0] if len(row) == 1 else None
 
 
+def value_label(value: Any) -> Any:
+    """As `row_label`, for a pandas object of one value. A slice has it in its index."""
+    label = value.index[0]
+    return row_label(value) if isinstance(label, str) and not label[:1].isdigit() else label
+
+
 def table_names(data: Any, argument: str) -> Names:
     """The labels of a frame, of a list of labelled rows, or of a lone column."""
     if isinstance(data, list | tuple):

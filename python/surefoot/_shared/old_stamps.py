@@ -46,7 +46,9 @@ def _follow_clock(model: Any, clock: dict[str, Any]) -> bool:
         index, step = pd.PeriodIndex.from_ordinals(last, freq=dtype.freq), None
     else:
         index = pd.Index(last, dtype if dtype.kind in "mM" else None)
-    if index.dtype.kind in "iu" and not holds_years_or_epochs(index):
+    if index.dtype.kind in "iu" and not holds_years_or_epochs(
+        index.rename(clock["name"]), must_be_named=True
+    ):
         model._numbering = int(last[0]) - step * (taken - 1), step, clock["name"]
     elif table := read_index(index, takes_integers=True):
         early = (int(table.instants[0]),)

@@ -9,7 +9,15 @@ import numpy as np
 
 from surefoot._shared import metadata, old_stamps
 from surefoot._shared.arrays import Data, Floats, PathLike, as_vector
-from surefoot._shared.labels import Names, check_pairing, check_row, check_table, row_label
+from surefoot._shared.labels import (
+    Names,
+    check_pairing,
+    check_row,
+    check_table,
+    is_pandas,
+    row_label,
+    value_label,
+)
 from surefoot._shared.wrapper import Wrapper
 from surefoot._time.arguments import checked_freq
 
@@ -152,7 +160,9 @@ class StreamModel(Wrapper):
         from surefoot._time.index import holds_years_or_epochs, read_index
 
         may_tell = isinstance(self.freq_, int) or not (self.n_seen_ or self.freq)
-        is_step = isinstance(self.freq, int) or (may_tell and holds_years_or_epochs(index))
+        is_step = isinstance(self.freq, int) or (
+            may_tell and holds_years_or_epochs(index, must_be_named=not self.freq_)
+        )
         return read_index(index, takes_integers=is_step)
 
     def _admit(self, index: Any, *columns: Floats) -> "tuple[Stamper, Rows, Integers] | None":
@@ -172,8 +182,10 @@ class StreamModel(Wrapper):
             names, stamp, stamper = self._input_names, None, self._stamper
             if row is not None and type(row) is not np.ndarray:
                 names, stamp = check_row(row, names, argument), row_label(row)
-                if isinstance(stamp, _NUMBERS) and not self._may_be_step(stamp):
-                    stamp = None
+            if y and not isinstance(y[0], _NUMBERS) and is_pandas(y[0]) and y[0].size == 1:
+                stamp, y = value_label(y[0]) if stamp is None else stamp, (np.ravel(y[0])[0],)
+            if isinstance(stamp, _NUMBERS) and not isinstance(self.freq or self.freq_, int):
+                stamp = None  # It is a row number.
             if stamper is None:
                 is_next = stamp is None or self._counts_rows
             else:  # A stamped row without a value waits for it.
@@ -191,13 +203,6 @@ class StreamModel(Wrapper):
                 )
             vars(self)["_input_names"] = names  # Quicker than through the guard on the arguments.
             return result
-
-    def _may_be_step(self, label: Any) -> bool:
-        """A quick first look at a number, for `_read_stamps` to finish."""
-        is_large = 1700 <= label <= 2200 or label >= 10**9
-        return isinstance(self.freq, int) or (
-            is_large and (not self._core.n_seen() or isinstance(self.freq_, int))
-        )
 
     @contextmanager
     def _taking_rows(self, y: Data, inputs: Data, argument: str) -> Iterator[Any]:

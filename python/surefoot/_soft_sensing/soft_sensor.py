@@ -78,6 +78,8 @@ class SoftSensor(SoftSensorArguments, StreamModel):
 
     _compiled = CompiledSoftSensor
     _core: CompiledSoftSensor
+    #: The newest step that has had a label; None if an older release did not note it.
+    _labelled: int | None = None
 
     def update(self, x: Data) -> Estimate[float]:
         """Take the next row of readings, and estimate the quantity at that row.
@@ -111,7 +113,10 @@ class SoftSensor(SoftSensorArguments, StreamModel):
             Whether the value looks wild, and is worth a second test. It then teaches little.
         """
         with self._turn:
-            return self._core.label(y, integer(age, "age"))
+            is_wild = self._core.label(y, integer(age, "age"))
+            if not np.isnan(y):
+                self._labelled = max(self._labelled or 0, self.n_seen_ - 1 - int(age))
+            return is_wild
 
     def run(self, X: Data, y: Data, delay: int = 1) -> Estimate[Floats]:
         """Replay a record as it happened. After Ctrl-C the model keeps the rows that it finished.
@@ -120,7 +125,8 @@ class SoftSensor(SoftSensorArguments, StreamModel):
         ----------
         X : array-like of shape (n, inputs) or (n,)
             Readings at equal steps, or with stamps in a pandas index. Those may come in any order
-            and skip steps. A step that the model has passed is skipped, and has no estimate.
+            and skip steps. A step that the model has passed has no estimate, but a label there is
+            learned if it is newer than all others.
         y : array-like of shape (n,)
             Each lab value at the row where its sample was drawn, and NaN at the other rows.
             Labels that mostly repeat the row before, as filled ones do, get a warning.
@@ -150,6 +156,19 @@ class SoftSensor(SoftSensorArguments, StreamModel):
         warn_if_unbounded(estimate.upper[-1:], self.confidence_level)
         return estimate
 
+    def _describe(self) -> dict[str, Any]:
+        return super()._describe() | {"labelled": self._labelled}
+
+    def _adopt(self, core: CompiledSoftSensor, saved: dict[str, Any]) -> None:
+        super()._adopt(core, saved)
+        self._labelled = saved.get("labelled", None if core.n_seen() else -1)
+
+    def _run_steps(self, X: NDArray[Any], y: Floats, delay: int) -> Fields:
+        before, fields = self.n_seen_, self._core.run(X, y, delay)
+        if (given := np.flatnonzero(~np.isnan(y))).size:
+            self._labelled = before + int(given[-1])
+        return fields
+
     def _next_position(self) -> int:
         return self._core.n_seen()
 
@@ -163,13 +182,18 @@ class SoftSensor(SoftSensorArguments, StreamModel):
         # Every row counts, with or without a label, so the column that stands for a target is full.
         found = self._admit(index, np.zeros(len(y)), y, X) if len(X) == len(y) else None
         if found is None:
-            return self._core.run(X, y, delay)
+            return self._run_steps(X, y, delay)
         stamper, rows, positions = found
         track, before = stamper.keeper.tracks[None], self.n_seen_
         steps = np.arange(track.last + 1, rows.positions.max(initial=track.last) + 1)
         values = rows.at(steps)
+        self._core.run(values[:0, 2:], values[:0, 1], delay)  # It may refuse the delay.
+        newest = before if self._labelled is None else self._labelled
+        late = rows.between(track.last - min(before - 2 - newest, self.max_delay), track.last)
+        for position, label in zip(late.positions, late.values[:, 1], strict=True):
+            self.label(label, track.last - position)
         try:
-            fields = self._core.run(values[:, 2:], values[:, 1], delay)
+            fields = self._run_steps(values[:, 2:], values[:, 1], delay)
         finally:
             if taken := self.n_seen_ - before:
                 done = steps[:taken]

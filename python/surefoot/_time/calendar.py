@@ -75,6 +75,11 @@ class Calendar:
         times = self._axis.to_wall(instants)
         return times - self._grid.time(self._grid.number(times))
 
+    def remaining(self, instants: Integers) -> Integers:
+        """How far these lie from the ends of the steps that they fall in."""
+        times = self._axis.to_wall(instants)
+        return self._grid.end(self._grid.number(times)) - times
+
     def usual_shift(self, places: Integers) -> int:
         median = int(np.quantile(places, 0.5, method="lower"))
         if (places == median).mean() > _USUAL_SHARE:
@@ -85,7 +90,9 @@ class Calendar:
             return 0 if self.gathers else self._grid.middle
         centre = np.angle(mean) / (2 * np.pi) * self.length
         misses = (places - centre + self.length / 2) % self.length - self.length / 2
-        return 0 if abs(centre) <= np.median(abs(misses)) else round(centre + np.median(misses))
+        unit = 1 if (places % DAY).any() else DAY  # Dates stay dates.
+        is_edge = abs(centre) <= np.median(abs(misses))
+        return 0 if is_edge else unit * round((centre + np.median(misses)) / unit)
 
     def positions(self, instants: Integers, shift: Any) -> Integers:
         """The steps that these count for. `shift` is one for all, or one for each."""

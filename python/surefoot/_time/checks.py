@@ -16,6 +16,8 @@ _MAX_TRUSTED_GAP = 200  # Steps that may always be absent, if the user has said 
 #: Up to this many stamps are strays if they lie the second number of steps from all others, and
 #: further than those span or most of a year.
 _STRAYS, _STRAY_STEPS, _STRAY_TIME = 2, 100, 300 * DAY
+#: A wrong month puts a stamp at least so many steps, and so long, after the rows that it came with.
+_SLIP_STEPS, _SLIP_TIME = 25, 28 * DAY
 #: So many equal distances, of at least so many steps, are another frequency. Months count as equal.
 _OTHER_GAPS, _OTHER_STEPS, _SAME_SPACING = 4, 3, 1.12
 _SPARSE_ROWS = 10  # Fewer rows do not show how many are absent.
@@ -45,13 +47,15 @@ def refuse_strays(table: Table, known: Sequence[int], step: float, *, is_wary: b
     low, high = known or (np.inf, -np.inf)
     times = distinct(table.instants, np.array(known, np.int64))
     gaps = np.diff(times) * ((times[:-1] < low) | (times[1:] > high))
-    for at in np.flatnonzero(gaps > min(_STRAY_STEPS, most) * step):
+    for at in np.flatnonzero(gaps > min(_SLIP_STEPS, most) * step):
         is_late = times[at + 1] > high if known else 2 * (at + 1) >= len(times)
         far, rest = (times[at + 1 :], times[: at + 1])[:: 1 if is_late else -1]
         is_lone = is_wary and len(far) <= _STRAYS < len(rest) + len(known)
+        is_far = gaps[at] > max(_STRAY_STEPS * step, min(np.ptp(rest), _STRAY_TIME))
+        is_slip = is_late and len(table.instants) > len(far) and gaps[at] > _SLIP_TIME
         if gaps[at] > most * step:
             remedy = f"a gap may have {most:,} steps, so correct or drop that row"
-        elif is_lone and gaps[at] > min(np.ptp(rest), _STRAY_TIME):
+        elif is_lone and (is_far or is_slip):
             remedy = f"correct or drop that row; if it is right, send {_STRAYS + 1} such stamps"
         else:
             continue
@@ -112,9 +116,9 @@ def refuse_duplicates(
     where, remedy = stamps.show(one), f"drop one, or to merge them {merging}"
     if one != other:
         where += f" and {stamps.show(other)}"
-        is_finer = 3 * len(at) > len(new.positions) > 2
+        is_finer = len(at) > max(len(new.positions) / 20, 2)
         remedy = (
-            f"if the frequency has changed, start a new model, and to merge them {merging}"
+            f"if the frequency has changed, start a new model; to merge them {merging}"
             if is_finer
             else "correct or drop one; if periods differ in length, number them, with freq=1"
         )

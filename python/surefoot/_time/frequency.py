@@ -43,7 +43,13 @@ def infer_frequency(table: Table, wall: Integers) -> str | int:
         raise ValueError(
             'no series has two stamps, so the frequency is unknown; give it as freq="h"'
         )
-    return _of_times(wall, gaps, months)
+    try:
+        return _of_times(wall, gaps, months)
+    except ValueError as error:
+        series, stamp = table.describe(0)
+        raise ValueError(
+            f"the frequency of {series}, from {stamp} on, is unknown: {error}"
+        ) from None
 
 
 def is_even(gaps: Integers) -> bool:
@@ -75,6 +81,11 @@ def _refuse_dates_as_numbers(steps: Integers) -> None:
 
 def _of_times(wall: Integers, gaps: Integers, month_gaps: Integers) -> str:
     """`wall` are the distinct stamps, and `gaps` the distances between the rows of each series."""
+    if len(gaps) > 8 and np.isin(gaps, [28 * DAY, 35 * DAY, 42 * DAY]).all() and np.ptp(gaps):
+        raise ValueError(
+            "its periods have four or five weeks; number them 1, 2, 3 and give freq=1, "
+            'or give freq="MS" if there is one in each month'
+        )
     months = np.round(gaps / (YEAR / 12)).astype(np.int64)
     is_monthly = (months > 0) & (abs(gaps - months * YEAR / 12) < _MONTH_SLACK)
     if len(wall) <= 4 or (gaps % gaps.min()).any() or not is_even(gaps):  # Not every four weeks.
@@ -132,7 +143,7 @@ def _usual_gap(gaps: Integers, second: int) -> int:
     divisor = int(np.gcd.reduce(gaps))
     if median > _MAX_MEDIAN_STEPS * divisor:
         raise ValueError(
-            "the stamps are not evenly spaced, so the frequency is unknown; give it as freq, or "
-            'gather the rows with resample, or with Fleet(freq="h", duplicates="mean")'
+            "the stamps are not evenly spaced; gather the rows with resample, give a Fleet freq "
+            "and duplicates, or pass to_numpy() to take them as equal steps"
         )
     return divisor

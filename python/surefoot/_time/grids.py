@@ -37,6 +37,9 @@ class EvenGrid:
     def time(self, numbers: Integers) -> Integers:
         return self._origin + numbers * self.length
 
+    def end(self, numbers: Integers) -> Integers:
+        return self.time(numbers + 1)
+
     def cycles(self) -> tuple[int, ...]:
         """The seasons that the calendar gives this frequency, in steps."""
         if self.length < DAY and DAY % self.length == 0:
@@ -72,6 +75,9 @@ class OffsetGrid:
     def time(self, numbers: Integers) -> Integers:
         first, points = self._list(int(numbers.min()), int(numbers.max()))
         return points[numbers - first]
+
+    def end(self, numbers: Integers) -> Integers:
+        return self.time(numbers) + DAY if self._by_end else self.time(numbers + 1)
 
     def _list(self, low: int, high: int) -> tuple[int, Integers]:
         """A first number, and the times from it on. pandas counts slowly, so they are kept."""

@@ -38,11 +38,12 @@ def read_index(index: Any, *, takes_integers: bool = False, has_ids: bool = Fals
     return Table.of([None], 0 * rows, stamps, rows)._replace(freq=freq)
 
 
-def holds_years_or_epochs(index: Any) -> bool:
-    """Whether these are integers that could hardly be row numbers."""
+def holds_years_or_epochs(index: Any, *, must_be_named: bool = False) -> bool:
+    """Whether these are integers that could hardly be row numbers, which have no name."""
     if index.nlevels > 1 or index.dtype.kind not in "iu" or not len(index) or index.hasnans:
         return False
-    return bool(1700 <= index.min() <= index.max() <= 2200 or index.min() >= 10**9)
+    is_years = 1700 <= index.min() <= index.max() <= 2200 and (index.name or not must_be_named)
+    return bool(is_years or index.min() >= 10**9)
 
 
 def _holds_times(index: Any) -> bool:

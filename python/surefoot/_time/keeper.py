@@ -51,10 +51,10 @@ class Timekeeper:
         if not self.absent and self.given_absent == "auto" and absent == "gap":
             checks.refuse_sparse(new, tracks, calendar, table.type)
 
-        steps, span, lacking = {}, (table.instants[0], table.instants[-1]), 0
+        steps, lacking = {}, 0
         how = self.merging(table)
         for key, rows in new.items():
-            steps[key], track = tracks[key].gather(calendar, rows, how, span, absent)
+            steps[key], track = tracks[key].gather(calendar, rows, how, absent)
             tracks[key], given = track, steps[key].positions
             lacking += np.ptp([track.first, track.last, *given[:1], *given[-1:]])
             lacking -= track.last - track.first + len(given)

@@ -11,11 +11,12 @@ from surefoot._time.calendar import Calendar
 from surefoot._time.frequency import is_even
 from surefoot._time.opening import OpeningHours
 from surefoot._time.stamps import Integers, StampType, among, distinct
-from surefoot._time.table import Id, Rows, name_of
+from surefoot._time.table import Id, Mask, Rows, name_of
 
 #: The rows of this many last steps are kept as they came, up to the second number of rows.
 RECENT_STEPS, _MAX_HELD_ROWS = 64, 100_000
-_SPACING_ROWS = 8  # The last rows that tell whether readings are evenly spaced.
+_SPANNING_STEPS = 3  # A frame spans a step if it has rows this near on both sides.
+_SPACING_ROWS = 40  # The last rows that tell whether readings are evenly spaced.
 
 
 @dataclass(frozen=True)
@@ -63,38 +64,28 @@ class Track:
             length *= 4
 
     def gather(
-        self, calendar: Calendar, new: Rows, how: Sequence[str], span: tuple[int, int], absent: str
+        self, calendar: Calendar, new: Rows, how: Sequence[str], absent: str
     ) -> tuple[Rows, Self]:
         """The steps that the model can be given now, and the track with the rows that it holds.
 
-        `how` merges each column's rows in a step, and `span` are the instants of the whole frame.
+        `how` merges each column's rows in a step.
         """
         self.check_width(new.values)
+        new = new.take(self._is_whole(calendar, new)) if calendar.gathers else new
         replacing = new.instants[~np.isnan(new.values[:, 0])]
         rows = new.joined(self.held.take(~among(self.held.instants, replacing)))
-        is_blank = np.isnan(rows.values[:, 0])
-        is_copy = np.r_[False, np.diff(rows.instants) == 0] & is_blank
-        rows, is_blank = rows.take(~is_copy), is_blank[~is_copy]
-        valued = rows.positions[~is_blank]
-        ends = [*valued[:1], *valued[-1:], *([self.first, self.last] * (self.first <= self.last))]
+        is_copy = np.diff(rows.instants, prepend=rows.instants[:1] - 1) == 0
+        rows = rows.take(~(is_copy & np.isnan(rows.values[:, 0])))
+
+        valued = rows.take(~np.isnan(rows.values[:, 0]))
+        due = valued.positions
+        if calendar.gathers and due.size and due[-1] > self.last and _ends_early(calendar, valued):
+            due = due[due < due[-1]]
+        ends = [*due[:1], *due[-1:], *([self.first, self.last] * (self.first <= self.last))]
         first, last = min(ends, default=0), max(ends, default=-1)
-        is_due = among(rows.positions, new.positions) | (rows.positions < self.first)
-        is_due |= rows.positions > self.last
-        if calendar.gathers:
-            gaps = np.diff(distinct(rows.instants[~is_blank])[-_SPACING_ROWS:])
-            spacing = int(np.median(gaps)) if len(gaps) > 1 and is_even(gaps) else 0
-            # The steps of the readings just outside the frame, and just after the series' last.
-            outside = [
-                span[0] - max(spacing, 1),
-                span[1] + spacing,
-                *rows.instants[~is_blank][-1:] + spacing,
-            ]
-            before, after, *coming = calendar.positions(np.array(outside), 0)
-            is_kept = (rows.positions >= self.whole_from) | (rows.positions < self.first)
-            is_whole = is_kept | ((before < rows.positions) & (rows.positions < after))
-            rows, is_blank, is_due = rows.take(is_whole), is_blank[is_whole], is_due[is_whole]
-            if spacing and coming == [last] and last > self.last:  # It is visibly unfinished.
-                last = max([self.last, *valued[valued < last][-1:]]) if first < last else first - 1
+        is_due = (
+            new.has(rows.positions) | (rows.positions < self.first) | (rows.positions > self.last)
+        )
         is_given = (first <= rows.positions) & (rows.positions <= last)
 
         is_plain = np.zeros(len(is_given), bool)
@@ -111,6 +102,17 @@ class Track:
         if self.last < self.first and steps.positions.size:  # It begins with its first value.
             track = self.before(steps.positions[0], calendar, self.shift, self.held)
         return steps, replace(track, held=rows.take(is_held), whole_from=whole_from)
+
+    def _is_whole(self, calendar: Calendar, new: Rows) -> Mask:
+        """An old step's rows are gone, so new ones count only amid others that span the step."""
+        is_kept = (new.positions >= self.whole_from) | (new.positions < self.first)
+        if is_kept.all():
+            return is_kept
+        spacing = _spacing(new)
+        outside = calendar.positions(np.add(new.instants[[0, -1]], [-max(spacing, 1), spacing]), 0)
+        steps = distinct(new.positions, outside)
+        is_near = np.diff(steps) <= _SPANNING_STEPS
+        return is_kept | among(new.positions, steps[1:-1][is_near[:-1] & is_near[1:]])
 
     def check_width(self, values: Floats) -> None:
         if (given := values.shape[1] - 1) != (known := self.held.values.shape[1] - 1):
@@ -154,3 +156,18 @@ class Track:
         return replace(
             self, first=first, last=last, hours=self.hours.after(present, int(ticks.max()))
         )
+
+
+def _spacing(rows: Rows) -> int:
+    """That of evenly spaced readings; 0 for events."""
+    gaps = np.diff(distinct(rows.instants)[-_SPACING_ROWS:])
+    return int(np.median(gaps)) if len(gaps) > 1 and is_even(gaps) else 0
+
+
+def _ends_early(calendar: Calendar, rows: Rows) -> bool:
+    """Whether the last step's readings stop sooner than those of the steps before it did."""
+    if not (spacing := _spacing(rows)):
+        return False
+    lasts = rows.instants[np.diff(rows.positions, append=rows.positions[-1] + 1) > 0]
+    *before, left = calendar.remaining(lasts[-8:])
+    return bool(left > 0.5 * spacing + (np.median(before) if len(before) > 2 else spacing))

@@ -168,3 +168,29 @@ def test_a_night_is_not_refused_because_a_series_has_gone_quiet():
     for _, month in later.groupby(later["ds"].dt.to_period("M")):
         fleet.run(month)
     assert fleet.forecast().query("unique_id == 'b'")["median"].between(77, 83).all()
+
+
+def test_a_late_receipt_does_not_replace_an_old_days_total():
+    seconds = np.sort(np.random.default_rng(0).integers(0, 120 * 86400, 2000))
+    log = pd.DataFrame({"ds": pd.Timestamp("2024") + pd.to_timedelta(seconds, "s"), "y": 1.0})
+    fleet = Fleet(**QUICK, freq="D", duplicates="sum")
+    fleet.run(log)
+    before = fleet[None].history()["y"]
+    late = pd.to_datetime(["2024-01-10 12:00", "2024-01-20 12:00", "2024-04-20 12:00"])
+    fleet.run(pd.DataFrame({"ds": late, "y": 1.0}))
+    changes = fleet[None].history()["y"] - before
+    assert changes[changes != 0].to_dict() == {pd.Timestamp("2024-04-20"): 1}
+    fleet.run(log[:500].assign(y=2.0))
+    assert fleet[None].history()["y"]["2024-01-20"] == 2 * before["2024-01-20"]
+
+
+@pytest.mark.parametrize(("days", "weeks"), [(200, 40), (201, 40), (204, 40), (205, 41)])
+def test_a_week_of_business_days_waits_for_its_friday(days, weeks):
+    table = pd.DataFrame({"ds": pd.bdate_range("2024-01-01", periods=days), "y": 1.0})
+    assert Fleet(freq="W", duplicates="sum").run(table)["observed"].tolist() == [5] * weeks
+
+
+def test_periods_of_four_or_five_weeks_are_refused_with_a_remedy_that_keeps_them_apart():
+    stamps = pd.Timestamp("2020-01-25") + pd.to_timedelta(np.cumsum([28, 28, 35] * 16), "D")
+    with pytest.raises(ValueError, match=r"from 2020-02-22.* four or five weeks; number them"):
+        Fleet().run(pd.DataFrame({"ds": stamps, "y": 1.0}))

@@ -23,7 +23,7 @@ STAMPS = {
     "arrow": HOURS[:90].astype("timestamp[us][pyarrow]"),
     "text": DAYS[:90].astype(str),
     "dates": pd.Index(DAYS[:90].date),
-    "years": pd.Index(np.arange(1930, 2020)),
+    "years": pd.Index(np.arange(1930, 2020), name="year"),
     "epoch": pd.Index(1_700_000_000 + 3600 * np.arange(90)),
     "one id": pd.MultiIndex.from_product([["shop"], DAYS[:90]]),
 }
@@ -106,6 +106,8 @@ def test_the_regressor_skips_earlier_stamps_in_run_but_learns_ties_and_late_targ
     run(model, X[80:])
     assert_allclose(model.coef_, after("regressor", X).coef_, atol=1e-3)
     before = model.coef_
+    assert np.isnan(run(model, X)).all()
+    assert_array_equal(model.coef_, before)
     assert not np.allclose(model.partial_fit(X[:50], -y[:50]).coef_, before, rtol=0, atol=1e-9)
 
 
@@ -124,7 +126,7 @@ def test_two_ids_are_refused_where_steps_are_equal(name, ids):
     [
         pd.MultiIndex.from_product([range(2015, 2020), range(1, 13)]),
         pd.MultiIndex.from_product([DAYS[:3], range(20)], names=["date", "hour"]),
-        pd.RangeIndex(60)[::-1],
+        pd.RangeIndex(1800, 1860)[::-1],
         pd.Index(np.random.default_rng(0).permutation(300)[:60]),
         pd.Index([f"row {i}" for i in range(60)]),
     ],
@@ -139,6 +141,7 @@ BAD = {
     "not iso": (DAYS[60:90].strftime("%d.%m.%Y"), r"'01.03.2024' .* not an ISO date.*format="),
     "no stamp": (DAYS[60:90].insert(3, pd.NaT), "row 3 has no stamp"),
     "stray": (DAYS[60:90].insert(3, pd.Timestamp("2042")), "stray stamp.* to 2042-01-01"),
+    "wrong month": (DAYS[60:90].insert(3, pd.Timestamp("2024-08-03")), "stray stamp"),
     "twice": (DAYS[60:90].insert(3, DAYS[70]), "two values .* 2024-03-11.* resample"),
     "faster": (pd.date_range(DAYS[60], periods=30, freq="h"), "if the frequency has changed"),
     "slower": (DAYS[60::7], "are 7 steps apart"),
@@ -150,7 +153,9 @@ BAD = {
 def test_bad_stamps_change_nothing(fault):
     index, message = BAD[fault]
     for name in (
-        MAKE if fault in ("not iso", "no stamp", "stray") else EVEN[: 1 + (fault != "slower")]
+        MAKE
+        if fault in ("not iso", "no stamp", "stray", "wrong month")
+        else EVEN[: 1 + (fault != "slower")]
     ):
         model = after(name, table(DAYS[:60]))
         before = pickle.dumps(model)
@@ -242,3 +247,21 @@ def test_pairs_in_another_order_and_another_target_are_refused():
     model.run(X["a"][:100])
     with pytest.raises(ValueError, match=r"\['b'\], but the model learned with \['a'\]"):
         model.run(X["b"][100:])
+
+
+@pytest.mark.parametrize("cut", [lambda X, i: X["a"].iloc[[i]], lambda X, i: X[["a"]].iloc[i]])
+def test_a_lone_value_brings_its_stamp(cut):
+    X, model = table(DAYS), surefoot.Forecaster()
+    model.run(X["a"][:50])
+    for i in (50, 53, 51):
+        model.update(cut(X, i))
+    assert model.history()["a"][50:].equals(X["a"][50:54].mask(DAYS[50:54] == DAYS[52]))
+
+
+def test_a_soft_sensor_learns_labels_that_come_with_a_later_overlap():
+    X = table(HOURS[:600])
+    y, model = (X["a"] + 30 * (np.arange(600) > 200))[::5].reindex(X.index), surefoot.SoftSensor()
+    for end in range(60, 601, 20):
+        rows = X.index[end - 60 : end]
+        found = model.run(X.loc[rows], y[rows].mask(rows >= rows[-20]))
+    assert abs(found.prediction[-20:] - X["a"][-20:] - 30).mean() < 1
