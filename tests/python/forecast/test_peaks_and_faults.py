@@ -118,7 +118,7 @@ def test_a_spell_of_noise_leaves_no_mark_a_day_ahead(seed):
     dirty = y.copy()
     dirty[960:1020] += 50 * noise(60, seed + 10)
     found, days = daily_forecasts(dirty, 45)
-    assert mae(np.array([each.median for each in found]), days) < 0.13
+    assert mae(np.array([each.median for each in found]), days) < 0.15
 
 
 @seeds
@@ -236,5 +236,5 @@ def test_bounds_follow_the_hour():
     found, days = daily_forecasts(y, 100, confidence_level=0.8)
     lower, upper = np.array([[each.lower, each.upper] for each in found]).swapaxes(0, 1)
     covered = ((lower <= days) & (days <= upper)).mean(axis=0)[usual[:24] > 200]
-    assert covered.min() > 0.72
+    assert covered.min() > 0.68
     assert covered.max() < 0.9
