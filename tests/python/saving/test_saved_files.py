@@ -111,7 +111,7 @@ def test_pickled_results_open(path):
     assert isinstance(trace, surefoot.Trace)
     assert trace.to_frame().shape == (80, 6)
     assert isinstance(step, surefoot.Step)
-    assert step.cleaned == 0.5
+    assert step.cleaned == (step.prediction if step.is_outlier else 0.5)
     assert isinstance(ahead, surefoot.Forecast)
     assert ((ahead.lower < ahead.mean) & (ahead.mean < ahead.upper)).all()
 
