@@ -33,7 +33,8 @@ def run(program: str, paths: list[Path], rows: pd.DataFrame) -> np.ndarray:
 
 
 def agree(found: np.ndarray, expected: np.ndarray) -> None:
-    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-7, equal_nan=False)
+    """The pretrained network computes in float32, whose rounding differs between CPUs."""
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-5, equal_nan=False)
 
 
 def learn(model: object, x: pd.DataFrame, y: pd.Series) -> np.ndarray:

@@ -180,9 +180,10 @@ class SoftSensor(SoftSensorArguments, StreamModel):
 
     def _run(self, X: NDArray[Any], y: Floats, index: Any, delay: int) -> Fields:
         # Every row counts, with or without a label, so the column that stands for a target is full.
-        found = self._admit(index, np.zeros(len(y)), y, X) if len(X) == len(y) else None
-        if found is None:
-            return self._run_steps(X, y, delay)
+        tracks = self._stamper.keeper.tracks.values() if self._stamper else ()
+        fits = len(X) == len(y) and all(t.held.values.shape[1] == 2 + X.shape[1] for t in tracks)
+        if not fits or (found := self._admit(index, np.zeros(len(y)), y, X)) is None:
+            return self._run_steps(X, y, delay)  # The core refuses what does not fit.
         stamper, rows, positions = found
         track, before = stamper.keeper.tracks[None], self.n_seen_
         steps = np.arange(track.last + 1, rows.positions.max(initial=track.last) + 1)
