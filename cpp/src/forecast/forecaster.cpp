@@ -167,7 +167,9 @@ struct Forecaster::Impl {
       ticker.advance();
     }
     again.skip_to(end, end, ticker);
-    *this = std::move(again);
+    reader.emplace(std::move(*again.reader));
+    series.emplace(std::move(*again.series));
+    first_position = first;
   }
 
   void serialize(detail::Archive& archive) {
@@ -177,7 +179,7 @@ struct Forecaster::Impl {
     detail::check_options(options, std::max<Index>(count, 0));
     if (count < 0) return;
     if (archive.loading()) {
-      series = detail::Series::load(archive, options, count);
+      series.emplace(detail::Series::load(archive, options, count));
       reader.emplace(options, count);
       row.resize(count);
     } else {
@@ -222,12 +224,12 @@ std::vector<double> Forecaster::marks() const {
 KeptRows Forecaster::history() const {
   if (!impl_->series) return {};
   const detail::Window& window = impl_->series->window();
-  KeptRows rows{{}, {}, Matrix(window.rows(), window.columns()), {}};
+  KeptRows rows{{}, {}, Matrix(window.rows(), window.columns()), std::vector<bool>(window.rows())};
   for (Index row = 0; row < window.rows(); ++row) {
     rows.positions.push_back(impl_->first_position + window.step(row));
     rows.values.push_back(window.value(row));
     std::copy_n(window.inputs(row), window.columns(), rows.exog.row(row));
-    rows.is_stand_in.push_back(window.kind(row) == detail::Window::Kind::kStandIn);
+    rows.is_stand_in[row] = window.kind(row) == detail::Window::Kind::kStandIn;
   }
   return rows;
 }

@@ -22,7 +22,8 @@ T number_at(std::string_view bytes, std::size_t at) {
 }
 
 // Table k gives the CRC of a byte that is followed by k zero bytes.
-constexpr auto crc_tables() {
+// They are made at run time, since they would add 8 kB to a static program.
+auto crc_tables() {
   std::array<std::array<std::uint32_t, 256>, 8> tables{};
   for (std::uint32_t byte = 0; byte < 256; ++byte) {
     std::uint32_t crc = byte;

@@ -7,6 +7,7 @@
 #include "io/upgrade.hpp"
 
 #include <algorithm>
+#include <forward_list>
 #include <vector>
 
 #include "io/field.hpp"
@@ -21,25 +22,31 @@ struct Entry {
   enum Kind { kField, kMatrix, kScope, kList };
 
   Entry(const char* both) : Entry(kField, both, both) {}
-  Entry(Kind what, const char* before, const char* after, Layout inner = {})
-      : kind(what), old_name(before), name(after), members(std::move(inner)) {}
+  Entry(Kind what, const char* before, const char* after, const Layout* inner = nullptr)
+      : kind(what), old_name(before), name(after), members(inner) {}
 
   Kind kind;
   const char* old_name;  // Of a scope or a list: that of its first field.
   const char* name;
-  Layout members;
+  const Layout* members;  // An entry that owned them would double the code that builds the tables.
 };
+
+// Only `layout_of` gets here, once.
+const Layout* kept(const Layout& members) {
+  static std::forward_list<Layout> all;
+  return &all.emplace_front(members);
+}
 
 Entry renamed(const char* old_name, const char* name) { return {Entry::kField, old_name, name}; }
 Entry matrix(const char* old_name, const char* name) { return {Entry::kMatrix, old_name, name}; }
 Entry matrix(const char* name) { return matrix(name, name); }
 
 Entry scope(const char* name, const Layout& members) {
-  return {Entry::kScope, members[0].old_name, name, members};
+  return {Entry::kScope, members[0].old_name, name, kept(members)};
 }
 
 Entry list(const char* name, const Layout& members) {
-  return {Entry::kList, members[0].old_name, name, members};
+  return {Entry::kList, members[0].old_name, name, kept(members)};
 }
 
 Layout operator+(Layout first, const Layout& second) {
@@ -297,9 +304,9 @@ class Importer {
       copy_field("shape");
       copy_field("values");
     } else if (entry.kind == Entry::kScope) {
-      copy(entry.members);
+      copy(*entry.members);
     } else {
-      while (is_next(entry)) append_scope(output_, "", [&] { copy(entry.members); });
+      while (is_next(entry)) append_scope(output_, "", [&] { copy(*entry.members); });
     }
   }
 
