@@ -27,6 +27,10 @@ constexpr double kThrift = 0.3;
 // Differences over one step show sharp cycles best, but bury a long smooth one in their noise.
 constexpr Index kLags[] = {1, 8, 48};
 
+double dot(const double* a, const double* b, Index count) {
+  return std::transform_reduce(a, a + count, b, 0.0);
+}
+
 // The differences over some lag, clipped, centred and scaled, with 0 for a missing one.
 class Differences {
  public:
@@ -72,34 +76,43 @@ class Differences {
   }
 
   // Where what the period leaves is correlated, so are the phases, and chance explains more at
-  // times.
-  double inflation(Index period) {
+  // times. This is whether that inflates the evidence by less than `limit`.
+  bool is_inflated_under(Index period, double limit) {
     explained(period);
-    std::vector<double> left = steps_;
-    for (std::size_t i = 0; i < left.size(); ++i)
-      left[i] -= sums_[i % period] * static_cast<double>(period) / count();
+    const auto size = static_cast<Index>(steps_.size());
+    const double share = static_cast<double>(period) / count();
+    left_.resize(size);
+    for (Index start = 0; start < size; start += period) {
+      for (Index i = 0, end = std::min(period, size - start); i < end; ++i)
+        left_[start + i] = steps_[start + i] - share * sums_[i];
+    }
     const auto product = [&](Index lag) {
-      return std::inner_product(left.begin() + lag, left.end(), left.begin(), 0.0);
+      return dot(left_.data() + lag, left_.data(), size - lag);
     };
     const double square = product(0);
     double sum = 1;
-    for (Index lag = 1; lag <= lag_ && square > 0; ++lag)
+    for (Index lag = 1; lag <= lag_ && square > 0 && sum < limit * limit; ++lag)
       sum += 2 * std::pow(product(lag) / square, 2);
-    return std::sqrt(sum);
+    return sum < limit * limit;
   }
 
  private:
   double explained(Index period) {
     const auto size = static_cast<Index>(steps_.size());
+    const double* const steps = steps_.data();
     sums_.assign(period, 0);
-    for (Index start = 0; start < size; start += period) {
+    Index start = 0;
+    for (; start + 3 * period <= size; start += 3 * period) {  // Stores are most of the cost.
+      for (Index i = start; i < start + period; ++i)
+        sums_[i - start] += steps[i] + steps[i + period] + steps[i + 2 * period];
+    }
+    for (; start < size; start += period) {
       for (Index i = 0, end = std::min(period, size - start); i < end; ++i)
-        sums_[i] += steps_[start + i];
+        sums_[i] += steps[start + i];
     }
     // The first phases have one value more.
     const auto squares = [&](Index first, Index end, Index count) {
-      return std::transform_reduce(sums_.begin() + first, sums_.begin() + end,
-                                   sums_.begin() + first, 0.0) /
+      return dot(sums_.data() + first, sums_.data() + first, end - first) /
              static_cast<double>(count);
     };
     return squares(0, size % period, size / period + 1) +
@@ -107,7 +120,7 @@ class Differences {
   }
 
   Index lag_;
-  std::vector<double> steps_, sums_;
+  std::vector<double> steps_, sums_, left_;
   double total_ = 0;
 };
 
@@ -125,7 +138,7 @@ Index best_period(Differences& differences, Index within, double most) {
     const Fit fit = differences.fit(period, within);
     const double merit = fit.share / std::pow(period, kThrift);
     if (merit > best_merit && fit.evidence > bar &&
-        fit.evidence > bar * differences.inflation(period)) {
+        differences.is_inflated_under(period, fit.evidence / bar)) {
       best = period;
       best_merit = merit;
     }
@@ -148,11 +161,11 @@ Cycles find_cycles(const std::vector<double>& values) {
   return {};
 }
 
-// After kMaxRows it looks again each time that the rows have doubled, so a long stream pays little.
+// After kMaxRows it looks again each time that the rows are four times as many, so it costs little.
 bool SeasonSearch::is_due(const Window& window) const {
   const Index next = searched_ < kMaxRows
                          ? std::clamp(searched_ + searched_ / kGrowth, kLeastRows, kMaxRows)
-                         : 2 * searched_;
+                         : 4 * searched_;
   return !is_over_ && window.steps() >= next;
 }
 
