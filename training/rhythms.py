@@ -207,6 +207,10 @@ def _shift_work(dice: Dice, days: int, day: int, week: int) -> Floats:
         (dice.size(0.01, 0.1) * _disturbance(dice, rows, day)).clip(-2, 2)
     )
     values = idle * dice.chance(0.9) + is_on * busy.clip(0, 5)
+    # Overtime, or a machine left on, may last into the next morning.
+    for late in np.flatnonzero(works & dice.hits(days, dice.pick(0, 0.03, 0.1, 0.2))):
+        first = int((late + np.clip(ends[late], start, 24) / 24) * day)
+        values[first : first + int(dice.size(1, 12) * day / 24)] += dice.size(0.1, 1)
     return smoothed(values, dice.size(0.3, 2)) if dice.chance(0.25) else np.asarray(values)
 
 

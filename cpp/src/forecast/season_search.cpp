@@ -13,7 +13,8 @@ namespace surefoot::detail {
 namespace {
 
 constexpr Index kLeastRows = 16;
-constexpr Index kGrowth = 8;  // The next search comes after 1/this more rows.
+// The next search comes after 1/this more rows, and after twice as many once searches are dear.
+constexpr Index kGrowth = 8, kDearRows = 512;
 constexpr double kLeastCycles = 3;
 constexpr double kLeastLongCycles = 2.5;
 constexpr Index kMaxMultiple = 31;
@@ -161,11 +162,11 @@ Cycles find_cycles(const std::vector<double>& values) {
   return {};
 }
 
-// After kMaxRows it looks again each time that the rows are four times as many, so it costs little.
+// After kMaxRows it looks again each time that the rows have doubled, so a long stream pays little.
 bool SeasonSearch::is_due(const Window& window) const {
-  const Index next = searched_ < kMaxRows
-                         ? std::clamp(searched_ + searched_ / kGrowth, kLeastRows, kMaxRows)
-                         : 4 * searched_;
+  const Index more = (searched_ < kDearRows ? 1 : 2) * searched_ / kGrowth;
+  const Index next =
+      searched_ < kMaxRows ? std::clamp(searched_ + more, kLeastRows, kMaxRows) : 2 * searched_;
   return !is_over_ && window.steps() >= next;
 }
 

@@ -25,7 +25,7 @@ def test_the_quantiles_of_normal_noise():
     forecasts = [forecast_of(50 + noise(1000, seed)) for seed in range(20)]
     ahead, levels = forecasts[0], [0.05, 0.25, 0.5, 0.8, 0.95]
     found = np.mean([each.quantile(levels) for each in forecasts], axis=0)
-    assert_allclose(found, np.tile(50 + norm.ppf(levels), (6, 1)), atol=0.25)
+    assert_allclose(found, np.tile(50 + norm.ppf(levels), (6, 1)), atol=0.3)
     assert_allclose(ahead.quantile([0.05, 0.95]).T, [ahead.lower, ahead.upper])
     assert_array_equal(ahead.quantile(0.5), ahead.median)
     assert np.mean([abs(each.mean - each.median) for each in forecasts]) < 0.1

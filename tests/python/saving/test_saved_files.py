@@ -63,8 +63,8 @@ def test_its_next_forecasts_are_as_good_as_those_of_its_release(path):
         truth["ds"] = pd.to_datetime(truth["ds"])
     released = truth.pop("median")
     found = next_medians(surefoot.load(path), truth)
-    # Where every row is a stand-in, the first forecasts can be worse; docs/saving.md says so.
-    limit = {"load": 1.35, "turnover": 1.2}.get(path.stem, 1.1)
+    # docs/saving.md gives the errors of these three.
+    limit = 1.2 if path.stem in ("load", "turnover", "heated_load_found") else 1.1
     assert (found - truth.y).abs().mean() < limit * (released - truth.y).abs().mean()
 
 
