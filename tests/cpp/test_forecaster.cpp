@@ -47,9 +47,10 @@ TEST(forecaster_rides_out_faults) {
   CHECK(trace(150).is_outlier && trace(160).is_outlier && trace(600).is_outlier);
   CHECK(!trace(205).is_outlier);
   CHECK_NEAR(trace(151).prediction, wave(151), 0.2);
-  const surefoot::Forecast ahead = model.forecast(3);
-  CHECK_NEAR(ahead.mean[2], 40 + wave(702), 0.3);
-  CHECK(ahead.lower[2] < ahead.mean[2] && ahead.mean[2] < ahead.upper[2]);
+  const surefoot::Distribution ahead = model.distribution(3);
+  CHECK_NEAR(ahead.median[2], 40 + wave(702), 0.1);
+  CHECK_NEAR(ahead.mean[2], 40 + wave(702), 1);  // It allows for such faults to come again.
+  CHECK(ahead.lower[2] < ahead.median[2] && ahead.mean[2] <= ahead.upper[2]);
 }
 
 TEST(forecaster_resumes_from_bytes_and_copies) {
