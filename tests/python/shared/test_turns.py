@@ -122,10 +122,10 @@ def test_a_fork_and_then_the_exit_while_a_daemon_thread_learns(learning):
 
 
 def interrupt(call, *arguments):
-    """Ctrl-C after a fifth of a second of the process's own time, however busy the machine."""
+    """Ctrl-C after 50 ms of the process's own time, however busy the machine."""
     previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
     try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.2)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
         with pytest.raises(KeyboardInterrupt):
             call(*arguments)
     finally:
