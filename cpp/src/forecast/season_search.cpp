@@ -100,16 +100,10 @@ class Differences {
  private:
   double explained(Index period) {
     const auto size = static_cast<Index>(steps_.size());
-    const double* const steps = steps_.data();
     sums_.assign(period, 0);
-    Index start = 0;
-    for (; start + 3 * period <= size; start += 3 * period) {  // Stores are most of the cost.
-      for (Index i = start; i < start + period; ++i)
-        sums_[i - start] += steps[i] + steps[i + period] + steps[i + 2 * period];
-    }
-    for (; start < size; start += period) {
+    for (Index start = 0; start < size; start += period) {
       for (Index i = 0, end = std::min(period, size - start); i < end; ++i)
-        sums_[i] += steps[start + i];
+        sums_[i] += steps_[start + i];
     }
     // The first phases have one value more.
     const auto squares = [&](Index first, Index end, Index count) {

@@ -243,14 +243,11 @@ Layout elm() {
 }
 
 const Layout& layout_of(std::string_view kind) {
-  static const std::pair<std::string_view, Layout> kLayouts[] = {
-      {"mlp", mlp()},
-      {"kalman_filter", kalman_filter()},
-      {"kalman_mlp_regressor", regressor()},
-      {"forecaster", forecaster()},
-      {"elm", elm()}};
-  for (const auto& [name, layout] : kLayouts) {
-    if (name == kind) return layout;
+  static const Layout kLayouts = {scope("mlp", mlp()), scope("kalman_filter", kalman_filter()),
+                                  scope("kalman_mlp_regressor", regressor()),
+                                  scope("forecaster", forecaster()), scope("elm", elm())};
+  for (const Entry& entry : kLayouts) {
+    if (entry.name == kind) return *entry.members;
   }
   fail_as_damaged("kind");
 }

@@ -16,9 +16,8 @@ namespace surefoot::detail {
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
-// These two take values, since references would make a copy of the code for each length of text.
 template <class... Parts>
-std::string join(Parts... parts) {
+std::string join(const Parts&... parts) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   (text << ... << parts);
@@ -26,7 +25,7 @@ std::string join(Parts... parts) {
 }
 
 template <class... Parts>
-[[noreturn]] void fail(Parts... parts) {
+[[noreturn]] void fail(const Parts&... parts) {
   throw std::invalid_argument(join(parts...));
 }
 
