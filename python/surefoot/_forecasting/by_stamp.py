@@ -81,8 +81,8 @@ def simulate(model: "Forecaster", steps: int, exog: Inputs, index: Any) -> Float
     refuse_too_long(steps, stamper.calendar)
     _, slots, inputs = _inputs_ahead(model, steps, exog, (stamper, track, given))
     if table := model._read_stamps(index):
-        slots = slots[table.order.argsort()]
-        inputs = inputs[table.order.argsort()]
+        as_given = table.order.argsort()
+        slots, inputs = slots[as_given], inputs[as_given]
     spread = stamped.by_slot(slots, inputs)
     return model._core.simulate(len(spread), None if exog is None else spread, None, None)[slots]
 

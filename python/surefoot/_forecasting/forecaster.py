@@ -127,7 +127,7 @@ class Forecaster(ForecasterArguments, StreamModel):
                 *(self._input_names or (f"x{i}" for i in range(inputs.shape[1]))),
             ]
             index = pd.Index(positions, dtype=np.int64, name="position")
-            if (stamper := self._stamper) and stamper.keeper.tracks:
+            if stamper := self._on_calendar:
                 ticks = index.to_numpy() + stamper.keeper.tracks[None].base
                 steps = stamper.calendar.of_ticks(ticks)
                 is_real = stamper.calendar.ticks(steps) == ticks  # Spring skips an hour.
@@ -214,7 +214,7 @@ class Forecaster(ForecasterArguments, StreamModel):
             table = self._table(exog, row_ok=True)
             levels = kept_levels(self.confidence_level)
             steps = None if steps is None else integer(steps, "steps")
-            if self._stamper and self._stamper.keeper.tracks:
+            if self._on_calendar:
                 from surefoot._forecasting import by_stamp
 
                 return by_stamp.forecast(self, steps, table, pandas_index(exog), levels)
@@ -246,7 +246,7 @@ class Forecaster(ForecasterArguments, StreamModel):
         index = pandas_index(exog)
         if history is None:
             with self._turn:
-                if not (self._stamper and self._stamper.keeper.tracks):
+                if not self._on_calendar:
                     return self._core.simulate(steps, table, None, None)
                 from surefoot._forecasting import by_stamp
 

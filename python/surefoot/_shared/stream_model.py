@@ -142,6 +142,11 @@ class StreamModel(Wrapper):
             **lone,
         }
 
+    @property
+    def _on_calendar(self) -> "Stamper | None":
+        """The stamper, once it has a track. An upgraded one may know only its last stamp."""
+        return self._stamper if self._stamper and self._stamper.keeper.tracks else None
+
     def _next_position(self) -> int:
         """That of the step which the core would take next."""
         raise NotImplementedError
@@ -172,8 +177,8 @@ class StreamModel(Wrapper):
             found = stamper.admit(table.holding(*columns), self._next_position())
             found[0].name = index.name if isinstance(index.name, str) else stamper.name
             return found
-        if self._stamper and self._stamper.keeper.tracks and len(columns[0]):
-            return self._stamper.admit_next(np.column_stack(columns), self._next_position())
+        if self._on_calendar and len(columns[0]):
+            return self._on_calendar.admit_next(np.column_stack(columns), self._next_position())
         return None
 
     def _take_row(self, row: Data, argument: str, learn: Callable[..., Result], *y: Any) -> Result:

@@ -20,7 +20,7 @@ _PARTS_OF_TIME = {"quarter", "month", "week", "day", "hour", "minute", "second",
 
 def read_index(index: Any, *, takes_integers: bool = False, has_ids: bool = False) -> Table | None:
     """The rows as one series without columns; None if their labels are no stamps."""
-    if index is not None and index.nlevels > 1:
+    if index.nlevels > 1:
         index = _time_level(index, has_ids=has_ids)
     if index is None or not len(index):
         return None
