@@ -5,7 +5,7 @@ BIN := $(CURDIR)/.venv/bin
 PIP := $(BIN)/pip --quiet --disable-pip-version-check
 SOURCES := $(shell find cmake cpp python src -type f -not -name '*.pyc') CMakeLists.txt pyproject.toml
 BENCHMARKS := machine ekf_or_paper filter_speed regressor regressor_faults forecast_accuracy forecast_ahead \
-  forecast_speed fleet clean soak \
+  forecast_effects forecast_speed fleet clean soak \
   soft_sensor elm_paper elm_accuracy elm_tables elm_speed elm_dask calls startup footprint ablation
 export PATH := $(BIN):$(PATH)
 
@@ -15,7 +15,7 @@ MAKEFLAGS += --no-print-directory
 
 demo: .venv/with-examples
 	mkdir -p demo
-	cd demo && for name in fleet house_prices co2_forecast; do \
+	cd demo && for name in fleet shop house_prices co2_forecast; do \
 	  echo; $(BIN)/python ../examples/$$name.py || exit 1; done
 	@echo; echo "The plots are in demo/."
 

@@ -211,32 +211,6 @@ def cleaning(data: Path) -> None:
     )
 
 
-def inputs(data: Path) -> None:
-    """A day ahead from each midnight of the second year, over the error of last week's values."""
-
-    def error(state: pd.DataFrame, season: int, columns: list[str]) -> float:
-        y, exog = state["value"].to_numpy(), state[columns].to_numpy()
-        model, errors = Forecaster(season=season, horizon=24, random_state=0), []
-        for origin in range(365 * 24, len(y) - 23, 24):
-            past, day = slice(model.n_seen_, origin), slice(origin, origin + 24)
-            model.run(y[past], exog[past] if columns else None)
-            ahead = model.forecast(exog=exog[day] if columns else None)
-            errors.append(
-                np.abs(y[day] - [ahead.median, y[origin - 168 : origin - 144]]).mean(axis=1)
-            )
-        found, naive = np.mean(errors, axis=0)
-        return float(found / naive)
-
-    both = ["temp", "holiday"]
-    rows = [
-        [name, *(f"{error(state, *each):.3f}" for each in [(24, []), (24, both), (168, both)])]
-        for name, state in pd.read_csv(data / "forecast" / "aus_elec_hourly.csv.gz").groupby("id")
-    ]
-    publish(
-        "ahead-inputs", ["State", "No inputs", "With inputs", "With inputs, `season=168`"], rows
-    )
-
-
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", ".*infinite")  # Of the Steps of very short series.
-    main(__doc__, published, sets, peers, extremes, tails, cleaning, inputs)
+    main(__doc__, published, sets, peers, extremes, tails, cleaning)

@@ -23,6 +23,8 @@ cdef extern from "surefoot/surefoot.hpp" namespace "surefoot" nogil:
         MatrixView(const float* data, Index rows, Index cols, Index row_stride, Index col_stride)
 
     cdef cppclass Matrix:
+        Matrix()
+        Matrix(Index rows, Index cols) except +
         Index rows()
         Index cols()
         Index size()

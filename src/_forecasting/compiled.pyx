@@ -37,6 +37,21 @@ cdef extern from "surefoot/forecaster.hpp" nogil:
         vector[double] lower
         vector[double] upper
         Matrix quantiles
+        Matrix parts
+        vector[double] persistence
+
+    cdef enum class TimeUnit "surefoot::TimeUnit":
+        kSeconds
+
+    cdef cppclass Holiday "surefoot::Holiday":
+        Index day
+        double name
+
+    cdef cppclass Calendar "surefoot::Calendar":
+        double first_time
+        double step
+        TimeUnit unit
+        vector[Holiday] holidays
 
     cdef cppclass KeptRows "surefoot::KeptRows":
         vector[Index] positions
@@ -60,6 +75,8 @@ cdef extern from "surefoot/forecaster.hpp" nogil:
         Placement place(const vector[Index]&, VectorView y, MatrixView exog, const Progress&) except +
         vector[double] marks() except +
         KeptRows history() except +
+        void set_calendar(const Calendar&) except +
+        void set_categories(const vector[Index]&) except +
         Distribution distribution(Index steps, MatrixView exog, VectorView levels) except +
         vector[double] simulate(
             Index steps, MatrixView exog, VectorView history, MatrixView history_exog, const Progress&
@@ -72,6 +89,12 @@ cdef extern from "io/upgrade.hpp" namespace "surefoot::detail" nogil:
     string upgrade_file(const string& data, VectorView recent) except +
 
 
+cdef extern from "forecast/running_total.hpp" namespace "surefoot::detail" nogil:
+    Distribution c_running_total "surefoot::detail::running_total"(
+        const Distribution&, const vector[double]& levels, vector[double] wanted, double confidence
+    ) except +
+
+
 def upgraded(bytes data, recent):
     """A saved Forecaster in today's format. `recent` are its last values, which an old one lacks."""
     return <bytes>upgrade_file(data, vector_view(recent))
@@ -79,6 +102,41 @@ def upgraded(bytes data, recent):
 
 cdef object to_array(const vector[double]& values):
     return vector_array(VectorView(values.data(), values.size(), 1))
+
+
+cdef tuple to_arrays(Distribution& ahead):
+    return (
+        to_array(ahead.mean),
+        to_array(ahead.median),
+        to_array(ahead.lower),
+        to_array(ahead.upper),
+        matrix_array(ahead.quantiles),
+        matrix_array(ahead.parts),
+        to_array(ahead.persistence),
+    )
+
+
+cdef Matrix to_matrix(const double[:, :] table) except *:
+    cdef Matrix copy = Matrix(table.shape[0], table.shape[1])
+    cdef Index row, col
+    for row in range(table.shape[0]):
+        for col in range(table.shape[1]):
+            copy.data()[row * table.shape[1] + col] = table[row, col]
+    return copy
+
+
+def running_total(mean, quantiles, parts, persistence, vector[double] levels, vector[double] wanted, double confidence):
+    """What `CompiledForecaster.forecast` gives, for the running total of such steps."""
+    if not len(mean) == len(quantiles) == len(parts) == len(persistence) or not parts.shape[1]:
+        raise ValueError("the forecast's arrays differ in length; pass it as it was made")
+    if quantiles.shape[1] != levels.size() or levels.size() < 2:
+        raise ValueError("the forecast lacks quantiles; pass it as it was made")
+    cdef Distribution steps
+    steps.mean, steps.persistence = mean.tolist(), persistence.tolist()
+    steps.quantiles, steps.parts = to_matrix(quantiles), to_matrix(parts)
+    with nogil:
+        steps = c_running_total(steps, levels, wanted, confidence)
+    return to_arrays(steps)
 
 
 cdef MatrixView table_or_nothing(object table) except *:
@@ -136,6 +194,26 @@ cdef class CompiledForecaster(FromOptions):
             self.release()
         return rows.positions, to_array(rows.values), matrix_array(rows.exog), rows.is_stand_in
 
+    def set_calendar(self, double first_time, double step, int unit, holidays):
+        """`unit` counts the TimeUnits from 0, and `holidays` are pairs of a day and a name."""
+        cdef Calendar calendar
+        cdef Holiday holiday
+        calendar.first_time, calendar.step, calendar.unit = first_time, step, <TimeUnit>unit
+        for holiday.day, holiday.name in holidays:
+            calendar.holidays.push_back(holiday)
+        self.acquire()
+        try:
+            self.core().set_calendar(calendar)
+        finally:
+            self.release()
+
+    def set_categories(self, vector[Index] columns):
+        self.acquire()
+        try:
+            self.core().set_categories(columns)
+        finally:
+            self.release()
+
     def update(self, y, exog):
         cdef VectorView value, row
         self.acquire()
@@ -181,7 +259,7 @@ cdef class CompiledForecaster(FromOptions):
         return make_trace(placed.trace, True, y, None, None), np.array(placed.is_learned, np.bool_)
 
     def forecast(self, Index steps, exog, levels):
-        """The median, the mean, the bounds, and the quantiles (steps, levels)."""
+        """The fields of `Steps`."""
         cdef MatrixView rows = table_or_nothing(exog)
         cdef VectorView wanted = vector_view(levels)
         cdef Distribution ahead
@@ -191,14 +269,7 @@ cdef class CompiledForecaster(FromOptions):
                 ahead = self.core().distribution(steps, rows, wanted)
         finally:
             self.release()
-        quantiles = vector_array(VectorView(ahead.quantiles.data(), ahead.quantiles.size(), 1))
-        return (
-            to_array(ahead.median),
-            to_array(ahead.mean),
-            to_array(ahead.lower),
-            to_array(ahead.upper),
-            quantiles.reshape(steps, wanted.size()),
-        )
+        return to_arrays(ahead)
 
     def simulate(self, Index steps, exog, history, history_exog):
         cdef MatrixView rows = table_or_nothing(exog), past_rows = table_or_nothing(history_exog)

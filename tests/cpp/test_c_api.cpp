@@ -208,6 +208,24 @@ TEST(c_soft_sensor_agrees_with_cpp) {
   CHECK(surefoot_soft_sensor_label(load("forecaster").get(), 1, 0, nullptr) == SUREFOOT_WRONG_KIND);
 }
 
+TEST(c_forecaster_has_a_calendar_parts_and_totals) {
+  const Handle model = load("../format-3/forecaster_dated");
+  auto twin = Forecaster::load(path_of("../format-3/forecaster_dated"));
+  CHECK_OK(surefoot_forecaster_set_calendar(model.get(), 1e9, 1, SUREFOOT_WEEKDAYS));
+  CHECK_OK(surefoot_forecaster_set_category(model.get(), 0));
+  twin.set_calendar({1e9, 1, TimeUnit::kWeekdays});
+  CHECK(bytes_of(model.get()) == twin.to_bytes());
+  const double x[] = {level_code("tv"), std::nan("")};
+  double parts[12], upper[2];
+  CHECK_OK(surefoot_forecast_parts(model.get(), x, 2, 1, parts));
+  CHECK(same(parts, twin.distribution(2, {x, 2, 1}).parts));
+  CHECK_OK(surefoot_forecast_cumulative(model.get(), x, 2, 1, nullptr, nullptr, nullptr, upper));
+  CHECK(upper[1] == twin.cumulative(2, {x, 2, 1}).upper[1]);
+  CHECK_BAD(surefoot_forecaster_set_calendar(model.get(), 0, 1, 7), "unit");
+  CHECK_BAD(surefoot_forecaster_set_category(model.get(), SIZE_MAX), "column");
+  CHECK_BAD(surefoot_forecast_parts(model.get(), x, 2, 1, nullptr), "parts");
+}
+
 TEST(c_elm_agrees_with_cpp) {
   const Handle model = load("elm_classifier");
   double found[6], code = 0;

@@ -143,3 +143,40 @@ TEST(forecaster_learns_late_and_corrected_rows_as_if_they_had_come_in_order) {
   CHECK_THROWS(std::invalid_argument, late.place({5, 5}, std::vector<double>{1, 2}));
   CHECK_THROWS(std::invalid_argument, late.place({Index{1} << 40}, std::vector<double>{1}));
 }
+
+TEST(forecaster_with_a_first_time_and_a_step_knows_the_month_holidays_and_levels) {
+  constexpr Index kFirst = 18'262, kDays = 1095, kAhead = 5;  // 2020-01-01 to 2022-12-30.
+  const std::vector<Index> lengths = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  std::vector<double> y, offer;
+  surefoot::Calendar calendar{kFirst * 86'400.0, 86'400};
+  for (Index t = 0, month = 0, day = 0; t < kDays + kAhead; ++t) {
+    const bool is_holiday = t % 47 == (kDays + 2) % 47;
+    if (is_holiday) calendar.holidays.push_back({kFirst + t, 1});
+    offer.push_back(t % 17 == (kDays + 3) % 17 ? 9999 : t % 13 == 0 ? 7 : 8);
+    y.push_back(100 + std::sin(1.0 * t * t) + 40 * (day == 0) - 30 * is_holiday +
+                20 * (offer[t] == 9999));
+    if (++day == lengths[month % 12] - (month % 12 == 1 && month > 12)) day = 0, ++month;
+  }
+  surefoot::ForecasterOptions options;
+  options.horizon = kAhead;
+  Forecaster model(options);
+  model.set_calendar(calendar);
+  model.set_categories({0});
+  model.run({y.data(), kDays}, surefoot::VectorView(offer.data(), kDays));
+  CHECK(model.seasons()[0] == 7 && model.marks().empty());
+
+  const surefoot::VectorView future(offer.data() + kDays, kAhead);
+  const surefoot::Distribution ahead = model.distribution(kAhead, future);
+  for (Index t = 0; t < kAhead; ++t) CHECK_NEAR(ahead.median[t], y[kDays + t], 3);
+  CHECK_NEAR(ahead.parts(2, 4), -30, 3);
+  CHECK_NEAR(ahead.parts(3, 5), 20, 2);
+  CHECK(Forecaster::from_bytes(model.to_bytes()).distribution(kAhead, future).upper == ahead.upper);
+  const surefoot::Distribution total = model.cumulative(kAhead, future);
+  CHECK_NEAR(total.median.back(), std::accumulate(y.begin() + kDays, y.end(), 0.0), 8);
+
+  const std::string before = model.to_bytes();
+  CHECK_THROWS(std::invalid_argument, model.set_calendar({0, -1}));
+  CHECK_THROWS(std::invalid_argument, model.set_calendar({0, 1.5, surefoot::TimeUnit::kMonths}));
+  CHECK_THROWS(std::invalid_argument, model.set_categories({1}));
+  CHECK(model.to_bytes() == before);
+}

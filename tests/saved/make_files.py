@@ -88,6 +88,10 @@ def forecasters():
         "forecaster_marked",
         after(np.r_[y[:-9], -9999, y[-8:]], season="auto", horizon=12, window=300),
     )
+    dated = surefoot.Forecaster(2, hidden_layer_sizes=(), horizon=3, holidays="NO", random_state=0)
+    days = pd.date_range("2023-01-01", periods=len(y))
+    dated.run(pd.Series(y, days), pd.DataFrame({"b": np.where(y > 1, "TV", None)}, days))
+    yield "forecaster_dated", dated
     noisy = np.r_[y[:-60], 100 * np.sin(np.arange(60) ** 2)]
     yield "forecaster_shelved", after(noisy, season=12)
 

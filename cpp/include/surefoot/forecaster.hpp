@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include <surefoot/calendar.hpp>
 #include <surefoot/matrix.hpp>
 #include <surefoot/model.hpp>
 #include <surefoot/progress.hpp>
@@ -57,6 +58,11 @@ struct Distribution {
   std::vector<double> lower;
   std::vector<double> upper;
   Matrix quantiles;  // (steps, levels)
+  // (steps, 5 + columns) What the median is made of: the base, the year, the month, single dates,
+  // the holidays, and each exogenous column.
+  Matrix parts;
+  // The correlation of each step's error with the sum of the errors before it.
+  std::vector<double> persistence;
 };
 
 // The rows that a Forecaster keeps, oldest first. Of a long gap it keeps only the start.
@@ -75,7 +81,8 @@ struct Placement {
 };
 
 // An exogenous row belongs to the step that it helps to predict. The first call to `update` or
-// `run` fixes the number of columns, which may be none. NaN in a column repeats its last value.
+// `run` fixes the number of columns, which may be none. NaN in a column repeats its last value,
+// but a column of one value and many NaNs is a flag.
 class SUREFOOT_EXPORT Forecaster final : public Model {
  public:
   explicit Forecaster(const ForecasterOptions& options = {});
@@ -104,6 +111,14 @@ class SUREFOOT_EXPORT Forecaster final : public Model {
 
   KeptRows history() const;
 
+  // Gives the rows dates, so that forecasts know the year, the month and the holidays. Before the
+  // first row it also sets a season that was to be found. Call it again to add later holidays.
+  void set_calendar(const Calendar& calendar);
+
+  // Says that the numbers in these exogenous columns stand for levels, as `level_code`'s do. Call
+  // it before a column's first number.
+  void set_categories(const std::vector<Index>& columns);
+
   // Predicts, then learns. NaN is a missing value, and infinity an outlier.   exog: (columns)
   Step update(double y, VectorView exog = {});
 
@@ -126,6 +141,10 @@ class SUREFOOT_EXPORT Forecaster final : public Model {
 
   // The same with the median, and the quantiles at `levels`, each between 0 and 1.
   Distribution distribution(Index steps, MatrixView exog = {}, VectorView levels = {}) const;
+
+  // That of the running total, such as the demand over a lead time. Its base takes up what the
+  // other parts leave of its median.
+  Distribution cumulative(Index steps, MatrixView exog = {}, VectorView levels = {}) const;
 
   // Feeds the one-step model its own predictions for any number of steps, and learns nothing. It
   // starts from the model's own past, or else from `history`.

@@ -111,8 +111,8 @@ SUREFOOT_EXPORT surefoot_status surefoot_predict_proba(const surefoot_model* mod
                                                        size_t rows, size_t inputs,
                                                        double* probabilities, size_t classes);
 
-/* The cell of an ELM's x for a UTF-8 text. A missing cell is NaN, and a time is seconds since 1970
- * began, in UTC. */
+/* The cell for a UTF-8 text, in an ELM's x or a Forecaster's category. For an ELM a missing cell is
+ * NaN, and a time is seconds since 1970 began, in UTC. */
 SUREFOOT_EXPORT surefoot_status surefoot_level_code(const char* text, double* code);
 
 /* ---- Forecaster ---- */
@@ -139,6 +139,32 @@ SUREFOOT_EXPORT surefoot_status surefoot_forecaster_from_bytes(const void* bytes
 SUREFOOT_EXPORT surefoot_status surefoot_forecast(const surefoot_model* model, const double* x,
                                                   size_t steps, size_t inputs, double* median,
                                                   double* mean, double* lower, double* upper);
+
+/* The same for the running total, such as the demand over a lead time. */
+SUREFOOT_EXPORT surefoot_status surefoot_forecast_cumulative(const surefoot_model* model,
+                                                             const double* x, size_t steps,
+                                                             size_t inputs, double* median,
+                                                             double* mean, double* lower,
+                                                             double* upper);
+
+/* What each median is made of: the base, the year, the month, single dates, the holidays, and each
+ * input.   x: (steps, inputs); parts: (steps, 5 + inputs) */
+SUREFOOT_EXPORT surefoot_status surefoot_forecast_parts(const surefoot_model* model,
+                                                        const double* x, size_t steps,
+                                                        size_t inputs, double* parts);
+
+enum { SUREFOOT_SECONDS = 0, SUREFOOT_WEEKDAYS = 1, SUREFOOT_MONTHS = 2 };
+
+/* Gives the rows dates, so that forecasts know the year and the month. `first_time` is the wall
+ * clock at position 0, in seconds since 1970 began, and `step` counts one of the units above. Pass
+ * holidays as an input. */
+SUREFOOT_EXPORT surefoot_status surefoot_forecaster_set_calendar(surefoot_model* model,
+                                                                 double first_time, double step,
+                                                                 int unit);
+
+/* Says that the numbers of this input, counted from 0, stand for levels. */
+SUREFOOT_EXPORT surefoot_status surefoot_forecaster_set_category(surefoot_model* model,
+                                                                 size_t input);
 
 /* Learns rows at rising positions, which count steps; the first row of surefoot_update has 0. Steps
  * that are left out are gaps. A row at a position that has passed fills or corrects the window.

@@ -77,6 +77,15 @@ void check_count(const char* name, std::size_t given, Index count) {
   fail(name, " is ", given, ", but the model has ", count, "; surefoot_count tells the sizes");
 }
 
+// Each of the four may be null.
+void copy_points(const Distribution& ahead, double* median, double* mean, double* lower,
+                 double* upper) {
+  if (median) std::copy(ahead.median.begin(), ahead.median.end(), median);
+  if (mean) std::copy(ahead.mean.begin(), ahead.mean.end(), mean);
+  if (lower) std::copy(ahead.lower.begin(), ahead.lower.end(), lower);
+  if (upper) std::copy(ahead.upper.begin(), ahead.upper.end(), upper);
+}
+
 Handle open_only_forecaster(std::string_view bytes) {
   const std::string kind = saved_kind(bytes);
   if (kind == "forecaster") return open_forecaster(bytes);
@@ -117,11 +126,43 @@ surefoot_status surefoot_forecast(const surefoot_model* model, const double* x, 
   return guard([&] {
     const Forecaster& core = as_kind<const ForecasterHandle>(model, "surefoot_forecast").core;
     const MatrixView exog = table_of("x", x, steps, inputs);
-    const Distribution ahead = core.distribution(exog.rows(), exog);
-    if (median) std::copy_n(ahead.median.data(), steps, median);
-    if (mean) std::copy_n(ahead.mean.data(), steps, mean);
-    if (lower) std::copy_n(ahead.lower.data(), steps, lower);
-    if (upper) std::copy_n(ahead.upper.data(), steps, upper);
+    copy_points(core.distribution(exog.rows(), exog), median, mean, lower, upper);
+  });
+}
+
+surefoot_status surefoot_forecast_cumulative(const surefoot_model* model, const double* x,
+                                             size_t steps, size_t inputs, double* median,
+                                             double* mean, double* lower, double* upper) {
+  return guard([&] {
+    const Forecaster& core =
+        as_kind<const ForecasterHandle>(model, "surefoot_forecast_cumulative").core;
+    const MatrixView exog = table_of("x", x, steps, inputs);
+    copy_points(core.cumulative(exog.rows(), exog), median, mean, lower, upper);
+  });
+}
+
+surefoot_status surefoot_forecast_parts(const surefoot_model* model, const double* x, size_t steps,
+                                        size_t inputs, double* parts) {
+  return guard([&] {
+    const Forecaster& core = as_kind<const ForecasterHandle>(model, "surefoot_forecast_parts").core;
+    const MatrixView exog = table_of("x", x, steps, inputs);
+    const Matrix found = core.distribution(exog.rows(), exog).parts;
+    std::copy_n(found.data(), found.size(), &required("parts", parts));
+  });
+}
+
+surefoot_status surefoot_forecaster_set_calendar(surefoot_model* model, double first_time,
+                                                 double step, int unit) {
+  return guard([&] {
+    as_kind<ForecasterHandle>(model, "surefoot_forecaster_set_calendar")
+        .core.set_calendar({first_time, step, static_cast<TimeUnit>(unit)});
+  });
+}
+
+surefoot_status surefoot_forecaster_set_category(surefoot_model* model, size_t input) {
+  return guard([&] {
+    as_kind<ForecasterHandle>(model, "surefoot_forecaster_set_category")
+        .core.set_categories({static_cast<Index>(input)});
   });
 }
 

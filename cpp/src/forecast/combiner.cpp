@@ -32,7 +32,7 @@ constexpr Knots kErrorShape = {-7.173, -3.747, -2.132, -1.533, -0.741, 0,
 // The scored origins of one rung, with their weights.
 class Sample {
  public:
-  Sample(const Record& record, Index rung) {
+  Sample(const Record& record, Index rung, double gain) : gain_(gain) {
     std::array<double, Record::kOrigins> sizes;
     for (Index origin = 0; origin < Record::kOrigins; ++origin) {
       const Record::Errors& errors = record.errors(rung, origin);
@@ -55,14 +55,15 @@ class Sample {
   double mean_error(double share) const {
     double sum = 0;
     for (Index i = 0; i < count_; ++i)
-      sum +=
-          weights_[i] * std::abs((1 - share) * errors_[i]->network + share * errors_[i]->free_run);
+      sum += weights_[i] *
+             std::abs((1 - share) * gain_ * errors_[i]->network + share * errors_[i]->free_run);
     return sum / static_cast<double>(count_);
   }
 
  private:
   std::array<const Record::Errors*, Record::kOrigins> errors_;
   std::array<double, Record::kOrigins> weights_;
+  double gain_;
   Index count_ = 0;
 };
 
@@ -89,13 +90,13 @@ double widening_of(const Record& record) {
 
 }  // namespace
 
-Combiner::Combiner(const Record& record, double deviation)
+Combiner::Combiner(const Record& record, const std::vector<double>& gains, double deviation)
     : ladder_(record.ladder()), widening_(widening_of(record)) {
   const Index rungs = length(ladder_);
   std::vector<Sample> samples;
   std::vector<double> edges;  // ln(the network's mean error / the free run's)
   for (Index rung = 0; rung < rungs; ++rung) {
-    const Sample& sample = samples.emplace_back(record, rung);
+    const Sample& sample = samples.emplace_back(record, rung, gains[rung]);
     edges.push_back(sample.count() ? std::log(ratio(sample.mean_error(0), sample.mean_error(1)))
                                    : 0);
   }

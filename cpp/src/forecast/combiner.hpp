@@ -21,7 +21,8 @@ struct FreeStep {
 class Combiner {
  public:
   // `deviation` is that of the one-step model's errors, for a head start without a record.
-  Combiner(const Record& record, double deviation);
+  //   gains: (rungs) the factors by which effects lower the network's errors in the record
+  Combiner(const Record& record, const std::vector<double>& gains, double deviation);
 
   // `lead` is the steps since the last value, from 1.
   StepOutlook operator()(const StepOutlook& network, FreeStep free_run, Index lead) const;

@@ -9,6 +9,7 @@
 #include "forecast/options.hpp"
 #include "forecast/reader.hpp"
 #include "forecast/revision.hpp"
+#include "forecast/running_total.hpp"
 #include "forecast/series.hpp"
 #include "forecast/tracking/simulation.hpp"
 #include "io/envelope.hpp"
@@ -28,10 +29,27 @@ constexpr Index kMaxPosition = Index{1} << 52;
 constexpr Index kMaxPlaced = 100'000'000;  // Steps that one call spans beyond those taken.
 constexpr Index kMaxSimulated = 100'000'000;
 
+std::vector<double> checked_levels(VectorView given) {
+  std::vector<double> levels(given.size());
+  given.read(levels.data());
+  for (const double level : levels) {
+    if (!(0 < level && level < 1))
+      fail("a quantile's level must lie between 0 and 1, got ", level, "; use 0.9 for 90%");
+  }
+  return levels;
+}
+
+void check_categories(const std::vector<Index>& categories, Index columns) {
+  for (const Index column : categories)
+    detail::check_range("a category's column", column, 0, columns - 1,
+                        "count the exog columns from 0");
+}
+
 }  // namespace
 
 struct Forecaster::Impl {
   ForecasterOptions options;
+  detail::RowMeaning meaning;
   // Made at the first row, which tells the number of inputs.
   std::optional<detail::RowReader> reader;
   std::optional<detail::Series> series;
@@ -82,12 +100,20 @@ struct Forecaster::Impl {
     if (series) return;
     detail::check_range("the number of exog columns", columns, 0, kMaxExog, "pass fewer");
     detail::check_options(options, columns);
+    check_categories(meaning.categories, columns);
     row.resize(columns);
     reader.emplace(options, columns);
     series.emplace(
         options,
         detail::searches_season(options) ? std::optional(detail::SeasonSearch()) : std::nullopt,
-        columns);
+        columns, meaning);
+    pass_meaning();
+  }
+
+  void pass_meaning() {
+    if (!series) return;
+    series->set_meaning(meaning);
+    for (const Index column : meaning.categories) reader->set_category(column);
   }
 
   Index next_position() const { return first_position + (series ? series->window().steps() : 0); }
@@ -155,7 +181,7 @@ struct Forecaster::Impl {
       return;
     }
 
-    Impl again{options, {}, {}, first, {}, {}};
+    Impl again{options, meaning, {}, {}, first, {}, {}};
     again.start(columns());
     for (Index kept = 0, at = 0; kept < window.rows(); ++kept) {
       const Index position = first + window.step(kept);
@@ -177,11 +203,15 @@ struct Forecaster::Impl {
     Index count = series ? columns() : -1;
     archive.field("exog_columns", count, -1, kMaxExog);
     detail::check_options(options, std::max<Index>(count, 0));
+    detail::serialize_calendar(archive, meaning.calendar);
+    archive.field("categories", meaning.categories);
+    check_categories(meaning.categories, count < 0 ? kMaxExog : count);
     if (count < 0) return;
     if (archive.loading()) {
-      series.emplace(detail::Series::load(archive, options, count));
+      series.emplace(detail::Series::load(archive, options, count, meaning));
       reader.emplace(options, count);
       row.resize(count);
+      pass_meaning();
     } else {
       series->serialize(archive);
     }
@@ -191,7 +221,7 @@ struct Forecaster::Impl {
 };
 
 Forecaster::Forecaster(const ForecasterOptions& options)
-    : impl_(new Impl{options, {}, {}, 0, {}, {}}) {
+    : impl_(new Impl{options, {}, {}, {}, 0, {}, {}}) {
   detail::check_options(options, 0);
 }
 
@@ -232,6 +262,24 @@ KeptRows Forecaster::history() const {
     rows.is_stand_in[row] = window.kind(row) == detail::Window::Kind::kStandIn;
   }
   return rows;
+}
+
+void Forecaster::set_calendar(const Calendar& calendar) {
+  detail::check_calendar(calendar);
+  const detail::Cycles cycles = detail::cycles_of(calendar);
+  if (!impl_->series && detail::searches_season(options()) && cycles.period > 0)
+    impl_->options.season = cycles.period;
+  impl_->meaning.calendar = calendar;
+  impl_->pass_meaning();
+}
+
+void Forecaster::set_categories(const std::vector<Index>& columns) {
+  check_categories(columns, n_exog().value_or(kMaxExog));
+  std::vector<Index>& known = impl_->meaning.categories;
+  for (const Index column : columns) {
+    if (std::find(known.begin(), known.end(), column) == known.end()) known.push_back(column);
+  }
+  impl_->pass_meaning();
 }
 
 Step Forecaster::update(double y, VectorView exog) {
@@ -299,21 +347,26 @@ Distribution Forecaster::distribution(Index steps, MatrixView exog, VectorView l
          " step(s) ahead; make it with horizon=", steps, ", or use simulate, which has no bounds");
   }
   impl_->check_exog("exog", exog, steps, "each step ahead");
-  std::vector<double> wanted(levels.size());
-  levels.read(wanted.data());
-  for (const double level : wanted) {
-    if (!(0 < level && level < 1))
-      fail("a quantile's level must lie between 0 and 1, got ", level, "; use 0.9 for 90%");
-  }
+  const std::vector<double> wanted = checked_levels(levels);
   if (!impl_->series || !impl_->series->has_values()) {
     const std::vector<double> unknown(steps, detail::kNan);
-    Matrix quantiles(steps, levels.size());
-    std::fill_n(quantiles.data(), quantiles.size(), detail::kNan);
-    return {unknown, unknown, unknown, unknown, quantiles};
+    return {unknown,
+            unknown,
+            unknown,
+            unknown,
+            Matrix(steps, levels.size(), detail::kNan),
+            Matrix(steps, detail::kFirstInputPart + exog.cols(), detail::kNan),
+            unknown};
   }
   Matrix rows(steps, exog.cols());
   for (Index at = 0; at < steps; ++at) impl_->plan_row(exog, at, rows.row(at));
-  return impl_->series->forecast(rows, wanted);
+  return impl_->series->forecast(rows, wanted, impl_->first_position);
+}
+
+Distribution Forecaster::cumulative(Index steps, MatrixView exog, VectorView levels) const {
+  const std::vector<double>& fine = detail::total_levels();
+  return detail::running_total(distribution(steps, exog, fine), fine, checked_levels(levels),
+                               options().confidence_level);
 }
 
 std::vector<double> Forecaster::simulate(Index steps, MatrixView exog, VectorView history,

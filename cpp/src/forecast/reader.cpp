@@ -25,10 +25,12 @@ double read_listed_input(const ForecasterOptions& options, double input) {
   return read_listed(input, options.exog_missing_values);
 }
 
-RowReader::RowReader(const ForecasterOptions& options, Index columns) {
+RowReader::RowReader(const ForecasterOptions& options, Index columns) : is_category_(columns) {
   if (options.find_marks && std::isfinite(options.outlier_threshold))
     detectors_.resize(1 + columns);
 }
+
+void RowReader::set_category(Index column) { is_category_[column] = true; }
 
 std::vector<double> RowReader::marks() const {
   std::vector<double> found;
@@ -48,7 +50,7 @@ double RowReader::take_value(double value) {
 
 void RowReader::take_inputs(double* inputs) {
   for (std::size_t i = 1; i < detectors_.size(); ++i) {
-    if (detectors_[i].see(inputs[i - 1])) inputs[i - 1] = kNan;
+    if (!is_category_[i - 1] && detectors_[i].see(inputs[i - 1])) inputs[i - 1] = kNan;
   }
 }
 
@@ -58,7 +60,7 @@ double RowReader::plan_value(double value) const {
 
 void RowReader::plan_inputs(double* inputs) const {
   for (std::size_t i = 1; i < detectors_.size(); ++i) {
-    if (detectors_[i].knows(inputs[i - 1])) inputs[i - 1] = kNan;
+    if (!is_category_[i - 1] && detectors_[i].knows(inputs[i - 1])) inputs[i - 1] = kNan;
   }
 }
 

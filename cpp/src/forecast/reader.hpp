@@ -18,6 +18,9 @@ class RowReader {
  public:
   RowReader(const ForecasterOptions& options, Index columns);
 
+  // Its numbers stand for levels, and so are never marks.
+  void set_category(Index column);
+
   // Those found in the series, and then those found only in the inputs.
   std::vector<double> marks() const;
 
@@ -34,6 +37,7 @@ class RowReader {
 
  private:
   std::vector<MarkDetector> detectors_;  // The series' and each column's; none without a search.
+  std::vector<bool> is_category_;
   Index rows_ = 0;
 };
 

@@ -69,13 +69,12 @@ void Record::advance(const SeriesStream& stream, const Window& window, Index row
 
 void Record::open(Trial& trial, const SeriesStream& stream, const Window& window, Index row) {
   trial.free_run.start(*stream.tracker());
-  trial.input_effect = 0;
   if (work_.inputs.empty()) work_ = stream.tracker()->model().workspace();
 
   Index steps[kMaxRungs];
   StepOutlook ahead[kMaxRungs];
   std::transform(ladder_.begin(), ladder_.end(), steps, [](Index lead) { return lead - 1; });
-  Outlook(window, row, cycles_, stream.effects()).predict(steps, length(ladder_), ahead);
+  Outlook(window, row, cycles_).predict(steps, length(ladder_), ahead);
   for (Index rung = 0; rung < length(ladder_); ++rung)
     trial.said[rung] = {ahead[rung].median(), ahead[rung].below(), ahead[rung].above()};
 }
@@ -85,18 +84,16 @@ void Record::score(Index origin, const SeriesStream& stream) {
   const Index lead = rows_ - trial.row;
   if (trial.row == 0 || lead > ladder_.back()) return;
   const SeriesStream::LastRow& last = stream.last();
-  double free_run = kNan;
-  if (trial.is_open) {
-    free_run = trial.free_run.step(*stream.tracker(), stream.exogenous(), last.known, work_);
-    trial.input_effect += last.known.of_inputs;
-  }
+  const double free_run =
+      trial.is_open ? trial.free_run.step(*stream.tracker(), stream.exogenous(), last.known, work_)
+                    : kNan;
   const Index rung = std::lower_bound(ladder_.begin(), ladder_.end(), lead) - ladder_.begin();
   if (ladder_[rung] != lead) return;
 
   Errors& errors = errors_[rung * kOrigins + origin % kOrigins] = kUnscored;
   if (trial.is_open && !std::isnan(last.believed)) {
     const Said& said = trial.said[rung];
-    const double error = last.believed - stream.range().confine(said.median + trial.input_effect);
+    const double error = last.believed - stream.range().confine(said.median);
     errors = {error, last.believed - stream.range().confine(free_run),
               error < 0 ? said.below : said.above};
   }
@@ -120,7 +117,6 @@ void Record::serialize(Archive& archive, const SeriesStream& stream) {
     if (!trial.is_open) return;
     archive.check(stream.tracker(), "is_open");
     archive.part("free_run", trial.free_run, *stream.tracker());
-    archive.field("input_effect", trial.input_effect);
     archive.array("said", &trial.said[0].median, 3 * length(ladder_));
     if (archive.loading()) work_ = stream.tracker()->model().workspace();
   });

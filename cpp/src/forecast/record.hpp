@@ -1,7 +1,8 @@
 // How the pretrained network and the one-step model's free run did at recent origins.
 //
 // Every so many rows is an origin. Both forecast from there, and are scored at a ladder of steps
-// ahead as the rows come. So the record holds only errors that a user could have made.
+// ahead as the rows come. So the record holds only errors that a user could have made. The network
+// has no effects here: a fit at every origin would cost ten times as much as the rows.
 #pragma once
 
 #include <vector>
@@ -53,7 +54,6 @@ class Record {
     Index row = 0;  // The origin's, counted from 1; 0 once it has ended, or if it is skipped.
     bool is_open = false;  // Otherwise the origin had no forecasts, and scores as NaN.
     FreeRun free_run;
-    double input_effect = 0;  // What the inputs are known to have added since the origin.
     std::array<Said, kMaxRungs> said{};
   };
 

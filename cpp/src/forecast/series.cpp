@@ -5,6 +5,7 @@
 
 #include "forecast/combiner.hpp"
 #include "forecast/options.hpp"
+#include "forecast/plain_smoother.hpp"
 
 namespace surefoot::detail {
 namespace {
@@ -19,7 +20,7 @@ Distribution publish(const std::vector<StepOutlook>& steps, const Support& suppo
   std::vector<double> floors;
   for (const double level : levels) floors.push_back(support.floor(level));
 
-  Distribution result{{}, {}, {}, {}, Matrix(length(steps), asked)};
+  Distribution result{{}, {}, {}, {}, Matrix(length(steps), asked), {}, {}};
   for (Index at = 0; at < length(steps); ++at) {
     const StepOutlook& step = steps[at];
     // A temperature may fall through 0 for the first time. Its points still stop there.
@@ -39,21 +40,45 @@ Distribution publish(const std::vector<StepOutlook>& steps, const Support& suppo
   return result;
 }
 
+// Of the values as they came, whose spikes the context has judged.
+Support support_of(const std::vector<double>& values, const Context& context) {
+  Support support;
+  for (Index t = 0; t < length(values); ++t) {
+    if (context.is_believed(t, values[t])) support.see(values[t]);
+  }
+  return support;
+}
+
 }  // namespace
 
 Series::Series(const ForecasterOptions& options, const std::optional<SeasonSearch>& search,
-               Index columns)
+               Index columns, const RowMeaning& meaning)
     : options_(options),
+      meaning_(meaning),
       search_(search),
       window_(capacity(columns), columns),
       stream_(options, cycles(), columns),
-      record_(options, cycles()) {}
+      record_(options, network_cycles()) {
+  set_categories();
+}
+
+void Series::set_meaning(const RowMeaning& meaning) {
+  meaning_ = meaning;
+  const Index rows = capacity(window_.columns());
+  if (rows != window_.capacity()) window_.set_capacity(rows);
+  set_categories();
+}
+
+void Series::set_categories() {
+  for (const Index column : meaning_.categories) stream_.set_category(column);
+}
 
 Cycles Series::cycles() const { return search_ ? search_->cycles() : given_cycles(options_); }
 
 Index Series::capacity(Index columns) const {
   const Index searched = search_ && !search_->is_over() ? SeasonSearch::kMaxRows : 0;
-  const Index wanted = std::max(context_length(cycles()), searched);
+  const Index wanted =
+      std::max({context_length(cycles()), searched, rows_for_effects(meaning_, cycles(), columns)});
   return options_.window.value_or(std::min(wanted, largest_window(columns)));
 }
 
@@ -103,7 +128,8 @@ void Series::revise(Window window, Index newest) {
 // With the season that the search has just found.
 void Series::learn_again(Index rows_to_come) {
   stream_ = SeriesStream(options_, cycles(), window_.columns());
-  record_ = Record(options_, cycles());
+  record_ = Record(options_, network_cycles());
+  set_categories();
   const std::vector<double> no_inputs(window_.columns(), kNan);
   const Index cycle = std::max<Index>(cycles().long_period, 1), rows = window_.rows();
   for (Index row = 0; row < rows; ++row) {
@@ -118,37 +144,63 @@ void Series::learn_again(Index rows_to_come) {
   }
 }
 
-Distribution Series::forecast(const Matrix& exog, const std::vector<double>& levels) const {
-  const Index origin = window_.last_value_row(window_.rows());
-  const Outlook outlook(window_, origin, cycles(), stream_.effects());
-  return publish(combine(outlook, window_.steps() - 1 - window_.step(origin), exog),
-                 outlook.support(), stream_.range(), levels, options_.confidence_level);
+std::optional<Effects> Series::find_effects(const Matrix& exog, Index first_position) const {
+  if (rows_for_effects(meaning_, cycles(), window_.columns()) == 0) return {};
+  return Effects(window_, exog, meaning_, first_position, cycles());
 }
 
-// `gap` is the steps since the origin.
-std::vector<StepOutlook> Series::combine(const Outlook& outlook, Index gap,
-                                         const Matrix& exog) const {
-  std::vector<Index> steps(exog.rows());
-  std::iota(steps.begin(), steps.end(), gap);
-  std::vector<StepOutlook> ahead(steps.size());
-  outlook.predict(steps.data(), length(steps), ahead.data());
-  const Tracker* const tracker = stream_.tracker();
-  if (!tracker) return ahead;
+Distribution Series::forecast(const Matrix& exog, const std::vector<double>& levels,
+                              Index first_position) const {
+  const Index origin = window_.last_value_row(window_.rows()), count = exog.rows();
+  const Index gap = window_.steps() - 1 - window_.step(origin);
+  const std::optional<Effects> effects = find_effects(exog, first_position);
+  const Outlook outlook = effects ? Outlook(effects->adjusted(), network_cycles())
+                                  : Outlook(window_, origin, network_cycles());
+  std::vector<Index> steps(count);
+  std::iota(steps.begin(), steps.end(), gap + (effects ? effects->closed_since() : 0));
+  std::vector<StepOutlook> ahead(count);
+  outlook.predict(steps.data(), count, ahead.data());
 
-  const Combiner joined(record_, tracker->scales().deviation());
+  Matrix parts(count, kFirstInputPart + exog.cols());
+  for (Index at = 0; at < count && effects; ++at) effects->put_back(at, ahead[at], parts.row(at));
+  const std::vector<Index>& ladder = record_.ladder();
+  join_free_run(ahead, gap, exog,
+                effects ? effects->gains(ladder) : std::vector<double>(ladder.size(), 1));
+  for (Index at = 0; at < count && effects; ++at) {
+    if (effects->closure(at)) ahead[at] = {};
+  }
+
+  const Context& context = outlook.context();
+  Support support = effects ? support_of(effects->given(), context) : context.support;
+  if (exog.cols() > 0) support.forget_packs();
+  Distribution result = publish(ahead, support, stream_.range(), levels, options_.confidence_level);
+  for (Index at = 0; at < count; ++at)
+    parts(at, kBasePart) =
+        result.median[at] - std::accumulate(parts.row(at), parts.row(at + 1), 0.0);
+  result.parts = std::move(parts);
+  result.persistence =
+      PlainSmoother(context.clean, context.weights.values(), context.period, context.cycle)
+          .persistence(count);
+  return result;
+}
+
+// `gap` is the steps since the last value.
+void Series::join_free_run(std::vector<StepOutlook>& ahead, Index gap, const Matrix& exog,
+                           const std::vector<double>& gains) const {
+  const Tracker* const tracker = stream_.tracker();
+  if (!tracker) return;
+  const Combiner joined(record_, gains, tracker->scales().deviation());
   Exogenous exogenous = stream_.exogenous();
   StepScratch work = tracker->model().workspace();
   FreeRun free_run(options_.lags);
   free_run.start(*tracker);
-  double input_effect = stream_.input_effect_in_gap(), novelty = 1;
-  for (Index at = 0; at < length(steps); ++at) {
+  double novelty = 1;
+  for (Index at = 0; at < length(ahead); ++at) {
     const KnownStep known = stream_.read_inputs(exogenous, exog.row(at), at);
     novelty = std::max(novelty, exogenous.novelty());
-    ahead[at].shift(input_effect += known.of_inputs);
     const double value = stream_.range().confine(free_run.step(*tracker, exogenous, known, work));
-    ahead[at] = joined(ahead[at], {value, novelty}, steps[at] + 1);
+    ahead[at] = joined(ahead[at], {value, novelty}, gap + at + 1);
   }
-  return ahead;
 }
 
 void Series::serialize_parts(Archive& archive) {
@@ -163,12 +215,13 @@ void Series::serialize(Archive& archive) const {
   self.serialize_parts(archive);
 }
 
-Series Series::load(Archive& archive, const ForecasterOptions& options, Index columns) {
+Series Series::load(Archive& archive, const ForecasterOptions& options, Index columns,
+                    const RowMeaning& meaning) {
   std::optional<SeasonSearch> search;
   if (searches_season(options)) archive.part("season_search", search.emplace());
   const Cycles cycles = search ? search->cycles() : given_cycles(options);
   archive.expect_bytes(least_saved_bytes(options, cycles, columns), "state");
-  Series series(options, search, columns);
+  Series series(options, search, columns, meaning);
   series.serialize_parts(archive);
   return series;
 }

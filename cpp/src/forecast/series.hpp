@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "forecast/effects/effects.hpp"
 #include "forecast/record.hpp"
 #include "forecast/season_search.hpp"
 #include "forecast/tracking/stream.hpp"
@@ -14,12 +15,16 @@ namespace surefoot::detail {
 class Series {
  public:
   // `search` is there if the options ask for one.
-  Series(const ForecasterOptions& options, const std::optional<SeasonSearch>& search,
-         Index columns);
+  Series(const ForecasterOptions& options, const std::optional<SeasonSearch>& search, Index columns,
+         const RowMeaning& meaning);
+
+  // The window then has room for the rows that the effects need.
+  void set_meaning(const RowMeaning& meaning);
 
   const Window& window() const { return window_; }
   const SeriesStream& stream() const { return stream_; }
   Cycles cycles() const;
+  Cycles network_cycles() const { return without_year(cycles(), meaning_.calendar); }
   bool has_values() const { return window_.last_value_row(window_.rows()) >= 0; }
 
   // `given` is the value as it came.   exog: (columns);  rows_to_come: see Record::advance
@@ -30,18 +35,24 @@ class Series {
   void revise(Window window, Index newest);
 
   // It has values.   exog: (steps, columns)
-  Distribution forecast(const Matrix& exog, const std::vector<double>& levels) const;
+  Distribution forecast(const Matrix& exog, const std::vector<double>& levels,
+                        Index first_position) const;
 
   void serialize(Archive& archive) const;
-  static Series load(Archive& archive, const ForecasterOptions& options, Index columns);
+  static Series load(Archive& archive, const ForecasterOptions& options, Index columns,
+                     const RowMeaning& meaning);
 
  private:
   Index capacity(Index columns) const;
   void learn_again(Index rows_to_come);
-  std::vector<StepOutlook> combine(const Outlook& outlook, Index gap, const Matrix& exog) const;
+  void set_categories();
+  std::optional<Effects> find_effects(const Matrix& exog, Index first_position) const;
+  void join_free_run(std::vector<StepOutlook>& ahead, Index gap, const Matrix& exog,
+                     const std::vector<double>& gains) const;
   void serialize_parts(Archive& archive);
 
   ForecasterOptions options_;
+  RowMeaning meaning_;
   std::optional<SeasonSearch> search_;
   Window window_;
   SeriesStream stream_;

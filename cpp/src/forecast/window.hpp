@@ -26,6 +26,7 @@ class Window {
 
   Index rows() const { return static_cast<Index>(cells_.size()) / width_; }
   Index columns() const { return width_ - kInputsAt; }
+  Index capacity() const { return capacity_; }
   bool is_full() const { return rows() == capacity_; }
   // Whether it has every row since the first, but for those of long gaps, as they came.
   bool holds_all() const;
@@ -54,15 +55,20 @@ class Window {
   // The oldest rows go if they do not fit.
   void set_capacity(Index capacity);
 
+  // So many steps from one value to the next, less whole cycles until at most two are left.
+  static Index shortened(Index apart, Index cycle) {
+    return apart > 2 * cycle ? cycle + apart % cycle : apart;
+  }
+
   // Calls `visit(row, age)` for each row with a value, from `last` backwards, while the age is
-  // under `span`. The age is in steps, but a gap is shortened by whole `cycle`s to at most two.
+  // under `span`. The age is in steps, with each gap `shortened`.
   template <class Visit>
   void walk_back(Index last, Index span, Index cycle, Visit visit) const {
     Index age = 0, later = step(last);
     for (Index row = last; row >= 0; --row) {
       if (std::isnan(value(row))) continue;
       const Index apart = later - step(row);
-      age += apart > 2 * cycle ? cycle + apart % cycle : apart;
+      age += shortened(apart, cycle);
       if (age >= span) return;
       later -= apart;
       visit(row, age);

@@ -208,6 +208,7 @@ void add_support(Tree& range, const char* name, bool was_negative) {
 void upgrade_forecaster(Tree& model, VectorView recent) {
   model.at("options").set_integer("find_marks", true);
   model.at("options").set_integers("window", {});
+  model.set_integers("categories", {});
   const Index columns = model.integer("exog_columns", -1);
   if (columns < 0) return;
   Tree& stream = model.at("stream");
@@ -236,7 +237,6 @@ void upgrade_forecaster(Tree& model, VectorView recent) {
   Tree& range = stream.set_scope("range");
   add_support(range, "believed", stream.integer("was_negative"));
   add_support(range, "settled", stream.integer("was_surely_negative"));
-  stream.set_real("input_effect_in_gap", 0);
   stream.remove({"horizons", "histogram", "skew", "was_negative", "was_surely_negative"});
   stream.at("tracker/history/season").remove({"totals"});
   stream.at("known_effects").remove({"rows"});

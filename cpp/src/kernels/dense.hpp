@@ -1,5 +1,5 @@
-// The ELMs' table of kernels. It stands apart from kernels.hpp because it gains from AVX-512, and
-// so that a static program without an ELM does not link it.
+// The kernels of least squares, for the ELMs and a Forecaster's effects. They stand apart from
+// kernels.hpp because they gain from AVX-512.
 #pragma once
 
 #include "kernels/activations.hpp"
@@ -39,6 +39,24 @@ struct Whitening {
   double* out;  // (rows)
 };
 
+// The filter of forecast/effects/prewhitener.hpp, on up to `float_panel_width` columns at once. It
+// needs room, filled with zeros, for (2 cycle + season + lead) × that width numbers.
+struct Prewhitening {
+  static constexpr Index kGuesses = 5;
+  static constexpr float kPhaseDecay = 0.8f;  // Per cycle.
+  static constexpr float kTiny = 1e-12f;      // Keeps running sums from turning subnormal.
+
+  Index rows, cols, season, cycle, lead;
+  const float* const* columns;  // (cols) each (rows)
+  const float* weights;         // (rows)
+  const float* roots;           // (rows) factors on the result, or null
+  const float* inverses;        // (rows, kGuesses)
+  const float* phase_inverses;  // (cycle)
+  const float* decays;          // (3)
+  const float* blend;           // (kGuesses, width)
+  float* panel;                 // (rows, width) the result, with a weighted mean of 0
+};
+
 // The whitening kernels need room for rows × (size + kRowPadding) numbers. Rows that lay a power of
 // two apart would fight for the same lines of the cache.
 inline constexpr Index kRowPadding = 16;
@@ -61,6 +79,10 @@ struct DenseKernels {
   void (*gram_float)(const GramUpdate& update, float* room);  // multiplies in single precision
   void (*whiten)(const Whitening<double>& task, double* room);
   void (*whiten_float)(const Whitening<float>& task, float* room);
+
+  void (*prewhiten)(const Prewhitening& task, float* room);
+  // G += AᵀA as in `gram`, for an A that lies in panels of (rows, float_panel_width).
+  void (*gram_of_panels)(const float* panels, Index rows, Index cols, double* gram);
 
   // A −= v wᵀ + w vᵀ, then image += A next, in one sweep over the upper triangle of a symmetric A.
   //   a: (size, size), with rows `down` apart

@@ -1,4 +1,5 @@
 #include "kernels/dense_products.ipp"
+#include "kernels/prewhiten.ipp"
 
 namespace surefoot::detail::SUREFOOT_ISA {
 namespace {
@@ -86,6 +87,6 @@ void leverages(const double* u, Index rows, Index size, const double* below,
 constexpr DenseKernels kDense{
     kActivations,  kTileCols<double>, kTileCols<float>, dot,         add_scaled,
     decay,         multiply,          gram<double>,     gram<float>, whiten<double>,
-    whiten<float>, reflect,           leverages};
+    whiten<float>, prewhiten,         gram_of_panels,   reflect,     leverages};
 
 }  // namespace surefoot::detail::SUREFOOT_ISA

@@ -187,6 +187,28 @@ void multiply(const Product& p) {
   }
 }
 
+// Adds the products of `depth` rows, in panels that have `rows` each.
+template <class T>
+void add_panel_products(const T* panels, Index rows, Index depth, Index cols, double* gram) {
+  constexpr Index kCols = kTileCols<T>;
+  for (Index i0 = 0; i0 < cols; i0 += kCols) {
+    const Index end = lesser(i0 + kCols, cols);
+    for (Index j = 0; j <= i0; j += kCols) {
+      for (Index i = i0; i < end; i += kTileRows) {
+        const T *a = panels + i0 * rows + (i - i0), *b = panels + j * rows;
+        const Corner to{gram + i * cols + j, cols, lesser(kTileRows, end - i),
+                        lesser(kCols, cols - j)};
+        // Rows past the edge still lie in the panels. On the diagonal, one vector may do.
+        if (i + kTileRows - j <= kLanes<T>) {
+          tile<T, 1>(a, {kTileRows, 1}, kCols, b, depth, 1.0, to);
+        } else {
+          tile(a, {kTileRows, 1}, kCols, b, depth, 1.0, to);
+        }
+      }
+    }
+  }
+}
+
 template <class T>
 void gram(const GramUpdate& u, T* room) {
   constexpr Index kCols = kTileCols<T>;
@@ -196,22 +218,14 @@ void gram(const GramUpdate& u, T* room) {
            room + j * u.rows + k * kCols);
     }
   }
-  for (Index i0 = 0; i0 < u.cols; i0 += kCols) {
-    const Index end = lesser(i0 + kCols, u.cols);
-    for (Index j = 0; j <= i0; j += kCols) {
-      for (Index i = i0; i < end; i += kTileRows) {
-        const T *a = room + i0 * u.rows + (i - i0), *b = room + j * u.rows;
-        const Corner to{u.gram + i * u.cols + j, u.cols, lesser(kTileRows, end - i),
-                        lesser(kCols, u.cols - j)};
-        // Rows past the edge still lie in `room`. On the diagonal, one vector may do.
-        if (i + kTileRows - j <= kLanes<T>) {
-          tile<T, 1>(a, {kTileRows, 1}, kCols, b, u.rows, 1.0, to);
-        } else {
-          tile(a, {kTileRows, 1}, kCols, b, u.rows, 1.0, to);
-        }
-      }
-    }
-  }
+  add_panel_products(room, u.rows, u.rows, u.cols, u.gram);
+}
+
+void gram_of_panels(const float* panels, Index rows, Index cols, double* gram) {
+  constexpr Index kDepth = 256;  // Rows that are summed in single precision.
+  for (Index top = 0; top < rows; top += kDepth)
+    add_panel_products(panels + top * kTileCols<float>, rows, lesser(kDepth, rows - top), cols,
+                       gram);
 }
 
 // A panel stays in L2 while all rows pass it. The product is squared in the registers.

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from surefoot._fleet.future import columns_of
 from surefoot._fleet.state import State
 from surefoot._fleet.threads import Advance
 from surefoot._forecasting.stamped import FORECAST_FIELDS, Columns
@@ -13,7 +14,9 @@ from surefoot._time.stamps import Integers, distinct
 from surefoot._time.table import Id, Rows
 from surefoot._time.track import Track
 
-COLUMNS = ("cutoff", "position", "step", "observed", *FORECAST_FIELDS, "naive")
+
+def column_names(quantiles: Iterable[str]) -> tuple[str, ...]:
+    return "cutoff", "position", "step", "observed", *FORECAST_FIELDS, *quantiles, "naive"
 
 
 def find_cutoffs(
@@ -43,7 +46,12 @@ def find_cutoffs(
 
 
 def walk_forward(
-    state: State, key: Id, work: tuple[Track, Rows], cutoffs: Integers, advance: Advance
+    state: State,
+    key: Id,
+    work: tuple[Track, Rows],
+    cutoffs: Integers,
+    quantiles: dict[str, float],
+    advance: Advance,
 ) -> Iterator[Columns]:
     """A window for each cutoff since the series began. `state` has not learned the series yet."""
     track, rows = work
@@ -55,13 +63,15 @@ def walk_forward(
         track = state.keeper.tracks[key]
         positions = track.upcoming(state.calendar, state.settings.horizon, cutoff + 1)
         future = rows.at(positions)
-        ahead = state.forecast(key, positions, future[:, 1:], np.empty(0))
+        ahead = state.forecast(
+            key, positions, future[:, 1:], np.array([*quantiles.values()], float)
+        )
         yield {
             "cutoff": np.full(len(positions), cutoff),
             "position": positions,
             "step": np.arange(1, len(positions) + 1),
             "observed": future[:, 0],
-            **dict(zip(FORECAST_FIELDS, ahead.T, strict=True)),
+            **columns_of(ahead, quantiles),
             "naive": _naive(state, key, rows, cutoff, positions),
         }
     state.models.pop(key, None)

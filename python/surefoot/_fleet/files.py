@@ -15,6 +15,7 @@ from surefoot._fleet.frames import Layout
 from surefoot._fleet.settings import Settings
 from surefoot._fleet.state import State
 from surefoot._forecasting.forecaster import Forecaster
+from surefoot._forecasting.levels import Levels
 from surefoot._shared import metadata
 from surefoot._shared.arrays import PathLike
 from surefoot._time import saving
@@ -43,6 +44,7 @@ def write(state: State, running: dict[str, Any], file: IO[bytes]) -> None:
         "layout": asdict(state.layout),
         "running": running,
         "time": saving.of_keeper(state.keeper),
+        "levels": state.levels.names,
         "ids": sorted(state.models),
     }
     with zipfile.ZipFile(file, "w") as archive:
@@ -112,7 +114,7 @@ def _restore(head: dict[str, Any], archive: zipfile.ZipFile) -> State:
     keeper = (
         version_1.keeper(head, settings.new_keeper()) if is_old else saving.to_keeper(head["time"])
     )
-    state = State(settings, layout, keeper)
+    state = State(settings, layout, keeper, levels=Levels({} if is_old else dict(head["levels"])))
     for number, key in enumerate(head["ids"] if keeper.calendar else ()):
         saved = metadata.decode(archive.read(f"{number}.json"))
         model = archive.read(f"{number}.surefoot")

@@ -9,15 +9,16 @@ from typing import IO, Any, Self
 
 import numpy as np
 
-from surefoot._fleet import backtest, files, future, results
+from surefoot._fleet import backtest, files, future, results, scores
 from surefoot._fleet.frames import Layout
 from surefoot._fleet.settings import Settings
 from surefoot._fleet.state import State
 from surefoot._fleet.threads import Advance, map_series
 from surefoot._forecasting.forecaster import Forecaster
 from surefoot._forecasting.stamped import FORECAST_FIELDS, Columns
-from surefoot._shared.arguments import integer
-from surefoot._shared.arrays import Data, PathLike
+from surefoot._forecasting.steps_ahead import StepsAhead, part_places
+from surefoot._shared.arguments import flag, integer
+from surefoot._shared.arrays import Data, Floats, PathLike
 from surefoot._shared.progress import progress_bar
 from surefoot._shared.public import public
 from surefoot._shared.turns import TakesTurns
@@ -57,7 +58,8 @@ class Fleet(TakesTurns):
         Ids are text, integers or categories. Stamps are times with or without a zone, dates,
         periods, ISO text or integer steps.
     exog_cols : sequence of str, default=()
-        Columns of inputs that are known in advance, such as a price or a holiday.
+        Columns of inputs that are known in advance, such as a price or a promotion. They may hold
+        text, categories and booleans.
     duplicates : {"raise", "mean", "sum", "last"}, default="raise"
         What to do with several rows within one step. "raise" overlooks exact copies, and the others
         count them. "sum" takes the mean of the inputs.
@@ -69,7 +71,8 @@ class Fleet(TakesTurns):
     verbose : bool, default=False
         Show the progress of `run` and `backtest`.
     **forecaster_options
-        For each `Forecaster`, such as `confidence_level`. `random_state` is 0 unless given.
+        For each `Forecaster`, such as `holidays` or `confidence_level`.
+        `random_state` is 0 unless given.
 
     Examples
     --------
@@ -144,15 +147,20 @@ class Fleet(TakesTurns):
         """
         with self._turn:
             state = self._state
-            layout, table = state.settings.read_history(frame)
-            steps = self._map("run", state.learn, state.admit(layout, table))
+            layout, table, levels = state.read(frame, "frame")
+            steps = self._map("run", state.learn, state.admit(layout, table, levels))
             steps = steps or {key: [] for key in self}  # They give the ids their type.
             layout = replace(state.layout, library=layout.library)
             names = ("position", *results.STEP_COLUMNS)
             return results.to_frame(steps, names, layout, state.keeper.type, state.instants)
 
     def forecast(
-        self, exog: Data = None, *, start: Any = None, quantiles: Sequence[float] = ()
+        self,
+        exog: Data = None,
+        *,
+        start: Any = None,
+        quantiles: Sequence[float] = (),
+        cumulative: bool = False,
     ) -> Data:
         """Predict the next `horizon` steps of every series. It changes nothing.
 
@@ -168,32 +176,54 @@ class Fleet(TakesTurns):
             each series goes on from its own last value.
         quantiles : sequence of float, default=()
             Each adds a column, such as ``q0.1`` for 0.1.
+        cumulative : bool, default=False
+            Forecast each series' running total, as `Forecast.cumulative` does.
 
         Returns
         -------
         DataFrame
             The id, the time, and ``mean``, ``median``, ``lower`` and ``upper`` as in `Forecast`.
         """
-        with self._turn:
-            state = self._state
-            if state.keeper.calendar is None:
-                raise ValueError("the fleet has no rows yet; call run(frame) first")
-            extra = future.quantile_columns(quantiles)
-            names, levels = (*FORECAST_FIELDS, *extra), np.array([*extra.values()], float)
-            positions = future.upcoming(state, start)
-            inputs = future.inputs(state, exog, positions)
+        extra = future.quantile_columns(quantiles)
+        return self._ahead(
+            exog,
+            start,
+            (*FORECAST_FIELDS, *extra),
+            lambda ahead: future.columns_of(ahead, extra),
+            np.array([*extra.values()], float),
+            cumulative=flag(cumulative, "cumulative"),
+        )
 
-            def predict(key: Id, wanted: Integers, _: Advance) -> list[Columns]:
-                ahead = state.forecast(key, wanted, inputs[key], levels)
-                return [dict(zip(names, ahead.T, strict=True), position=wanted)]
+    def explain(self, exog: Data = None, *, start: Any = None) -> Data:
+        """What each median of `forecast` is made of. It takes the same `exog` and `start`.
 
-            parts = map_series(predict, positions, self.n_jobs)
-            results.warn_if_unknown(parts)
-            return results.to_frame(
-                parts, ("position", *names), state.layout, state.keeper.type, state.instants
-            )
+        Returns
+        -------
+        DataFrame
+            The id, the time, ``median``, and a column for each of `Forecast.parts`.
+        """
+        calendar = self._state.keeper.calendar
+        places = part_places(
+            self.exog_cols,
+            has_year=bool(calendar and calendar.has_dates),
+            has_holidays=bool(self._state.settings.holidays),
+            taken=("median", "position"),
+        )
+        if shared := places.keys() & {self.id_col, self.time_col}:
+            places = {
+                f"{name} (part)" if name in shared else name: at for name, at in places.items()
+            }
 
-    def backtest(self, frame: Data, *, windows: int, step: int) -> Data:
+        def columns(ahead: StepsAhead) -> Columns:
+            return {"median": ahead.median} | {
+                name: ahead.parts[:, at] for name, at in places.items()
+            }
+
+        return self._ahead(exog, start, ("median", *places), columns, np.empty(0))
+
+    def backtest(
+        self, frame: Data, *, windows: int, step: int, quantiles: Sequence[float] = ()
+    ) -> Data:
         """Forecast the end of `frame` from earlier cutoffs, on fresh models. It changes nothing.
 
         All ids share the cutoffs, and the last window ends at the frame's last stamp. A window
@@ -207,6 +237,8 @@ class Fleet(TakesTurns):
             How many cutoffs. A series has a window for each since its first row.
         step : int
             The steps from one cutoff to the next.
+        quantiles : sequence of float, default=()
+            As for `forecast`.
 
         Returns
         -------
@@ -214,20 +246,34 @@ class Fleet(TakesTurns):
             The id, ``cutoff`` (the last stamp learned), the time, ``step`` (from 1), ``observed``,
             the columns of `forecast`, and ``naive``: the last short season, repeated.
         """
-        settings = self._state.settings
-        layout, table = settings.read_history(frame)
+        settings, extra = self._state.settings, future.quantile_columns(quantiles)
+        fresh = State(settings, self._state.layout, settings.new_keeper())
+        layout, table, levels = fresh.read(frame, "frame")
         if not table.ids:
             raise ValueError("frame has no rows; pass the history to test on")
-        fresh = State(settings, layout, settings.new_keeper())
-        history = fresh.admit(layout, table)
+        history = fresh.admit(layout, table, levels)
         cutoffs = backtest.find_cutoffs(fresh, history.values(), windows, step)
 
         def test(key: Id, work: tuple[Track, Rows], advance: Advance) -> list[Columns]:
-            return list(backtest.walk_forward(fresh, key, work, cutoffs, advance))
+            return list(backtest.walk_forward(fresh, key, work, cutoffs, extra, advance))
 
         parts = self._map("backtest", test, history)
         fresh.keeper.tracks = {key: track for key, (track, _) in history.items()}
-        return results.to_frame(parts, backtest.COLUMNS, layout, table.type, fresh.instants)
+        return results.to_frame(
+            parts, backtest.column_names(extra), layout, table.type, fresh.instants
+        )
+
+    def scores(self, backtest: Data) -> Data:
+        """How each series did in a frame that `backtest` returned, over its observed steps.
+
+        Returns
+        -------
+        DataFrame
+            A row for each id. ``mae`` is the median's mean absolute error, and ``naive_mae`` that
+            of ``naive``. ``bias`` is the mean less the observation, on average, and ``coverage``
+            the share within the bounds. With quantiles, ``pinball`` is their mean pinball loss.
+        """
+        return scores.of_backtest(backtest, self.id_col, self.time_col)
 
     def events(self, steps: Data) -> Data:
         """The spikes, shifts and gaps in a frame that `run` returned.
@@ -267,6 +313,9 @@ class Fleet(TakesTurns):
         with self._turn:  # A copy, since the fleet would not know of rows fed to the model itself.
             model, keeper = copy(self._state.models[self._known(key)]), self._state.keeper
             model._stamper = Stamper(keeper, self.time_col, None).on(keeper.tracks[key])
+            model._levels, model._input_names = self._state.levels, [*self.exog_cols] or None
+            model._core.set_categories(model._levels.names)
+            vars(model)["holidays"] = self._state.settings.holidays
             return model
 
     def __delitem__(self, key: Any) -> None:
@@ -293,6 +342,33 @@ class Fleet(TakesTurns):
         fleet._state, running = files.read(file)
         fleet.n_jobs, fleet.verbose = running.get("n_jobs"), running.get("verbose", False)
         return fleet
+
+    def _ahead(
+        self,
+        exog: Data,
+        start: Any,
+        names: Sequence[str],
+        columns: Callable[[StepsAhead], Columns],
+        levels: Floats,
+        *,
+        cumulative: bool = False,
+    ) -> Data:
+        with self._turn:
+            state = self._state
+            if state.keeper.calendar is None:
+                raise ValueError("the fleet has no rows yet; call run(frame) first")
+            positions = future.upcoming(state, start)
+            inputs = future.inputs(state, exog, positions)
+
+            def predict(key: Id, wanted: Integers, _: Advance) -> list[Columns]:
+                ahead = state.forecast(key, wanted, inputs[key], levels, cumulative=cumulative)
+                return [columns(ahead) | {"position": wanted}]
+
+            parts = map_series(predict, positions, self.n_jobs)
+            results.warn_if_unknown(parts)
+            return results.to_frame(
+                parts, ("position", *names), state.layout, state.keeper.type, state.instants
+            )
 
     def _known(self, key: Id) -> Id:
         if key not in self:

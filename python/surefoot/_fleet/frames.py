@@ -1,6 +1,6 @@
 """Long frames of any library, to and from NumPy columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from surefoot._shared.arrays import Data, as_numbers
+from surefoot._shared.arrays import Data, Floats, as_numbers
 from surefoot._time.stamps import Integers, Stamps, StampType, read_stamps
 from surefoot._time.table import Id, Table, name_of
 
@@ -73,9 +73,16 @@ class Frame:
         self.columns = self._frame.columns
 
     def read(
-        self, id_col: str | None, time_col: str, marks: Mapping[str, Sequence[float]]
+        self,
+        id_col: str | None,
+        time_col: str,
+        marks: Mapping[str, Sequence[float]],
+        coded: Callable[[str, Any], Floats | None] = lambda name, column: None,
     ) -> tuple[Layout, Table]:
-        """The columns that `marks` names, each with NaN in place of its marks for "missing"."""
+        """The columns that `marks` names, each with NaN in place of its marks for "missing".
+
+        `coded` gives the codes of a pandas Series that holds levels.
+        """
         if lacking := [name for name in (time_col, *marks) if name not in self.columns]:
             raise ValueError(
                 f"{self._name} lacks the column {lacking[0]!r}, and has {self.columns[:20]}; "
@@ -86,7 +93,10 @@ class Frame:
         table = Table.of(ids, series, *self._stamps(time_col, series, ids))
         table = table._replace(values=np.empty((len(series), len(marks))))
         for place, name in enumerate(marks):
-            numbers = _numbers(self._column(name).take(table.order), name, table)
+            column = self._column(name).take(table.order)
+            numbers = (
+                _numbers(column, name, table) if (codes := coded(name, column)) is None else codes
+            )
             is_mark = np.isin(numbers, np.array(marks[name], numbers.dtype))
             table.values[:, place] = np.where(is_mark, np.nan, numbers)
         has_categories = id_col is not None and self._frame.schema[id_col] in (
@@ -101,6 +111,8 @@ class Frame:
         if self._frame.implementation.is_pandas():
             return column.to_native()
         series = pd.Series(column.to_numpy())
+        if column.dtype in (nw.Categorical, nw.Enum):
+            return series.astype("category")
         if isinstance(column.dtype, nw.Datetime) and column.dtype.time_zone:
             return series.dt.tz_localize("UTC").dt.tz_convert(column.dtype.time_zone)
         return series
@@ -161,7 +173,8 @@ def _numbers(column: Any, name: str, table: Table) -> NDArray[Any]:
             series, stamp = table.describe(row)
             raise ValueError(
                 f"{series} has {column.iloc[row]!r} in {name!r} at {stamp}, which is not a number; "
-                "check na_values and decimal in the call that read the file, or encode the column"
+                "check na_values and decimal in the call that read the file, or make an input a "
+                "category from its first rows on"
             )
         column = pd.to_numeric(column)
     return as_numbers(column, name)

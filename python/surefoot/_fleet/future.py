@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from surefoot._fleet.state import State
+from surefoot._forecasting.stamped import FORECAST_FIELDS, Columns
+from surefoot._forecasting.steps_ahead import StepsAhead
 from surefoot._shared.arguments import reals
 from surefoot._shared.arrays import Data, Floats
 from surefoot._time.checks import max_gap
@@ -22,6 +24,11 @@ def quantile_columns(quantiles: Any) -> dict[str, float]:
                 f"quantiles must lie strictly between 0 and 1, got {level:g}; use 0.9 for 90%"
             )
     return {f"q{level:.7g}": level for level in levels}
+
+
+def columns_of(ahead: StepsAhead, quantiles: Mapping[str, float]) -> Columns:
+    points = {name: getattr(ahead, name) for name in FORECAST_FIELDS}
+    return points | dict(zip(quantiles, ahead.quantiles.T, strict=True))
 
 
 def upcoming(state: State, start: Any) -> dict[Id, Integers]:
@@ -57,7 +64,7 @@ def inputs(state: State, exog: Data, positions: Mapping[Id, Integers]) -> dict[I
         )
     if exog is None:
         return {key: np.empty((len(wanted), 0)) for key, wanted in positions.items()}
-    layout, table = state.settings.read_inputs(exog)
+    layout, table, _ = state.read(exog, "exog", has_target=False)
     if layout.id_col is not None:
         state.check_ids(table)
     keeper = state.keeper

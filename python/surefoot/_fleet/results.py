@@ -66,7 +66,7 @@ def events_of(trace: Trace) -> Columns:
 
 def warn_if_unknown(forecasts: Mapping[Id, Sequence[Columns]]) -> None:
     if unknown := [
-        key for key, (part,) in forecasts.items() if not np.isfinite(part["upper"]).all()
+        key for key, (part,) in forecasts.items() if not np.isfinite(part["median"]).all()
     ]:
         warn(
             f"{name_of(min(unknown))} has no value yet, so its forecast is NaN "

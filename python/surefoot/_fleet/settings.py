@@ -6,14 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from surefoot._fleet.frames import Frame, Layout
 from surefoot._forecasting.forecaster import Forecaster
-from surefoot._shared.arguments import reals, seed_from, text
-from surefoot._shared.arrays import Data
+from surefoot._shared.arguments import seed_from, text
 from surefoot._shared.trace import FIELDS
 from surefoot._time.arguments import checked_absent, checked_freq
 from surefoot._time.keeper import Timekeeper
-from surefoot._time.table import Table
 
 _MERGES = ("raise", "mean", "sum", "last")
 #: Results have these columns beside the id and the time.
@@ -64,25 +61,12 @@ class Settings:
             options={name: getattr(model, name) for name in sorted(options)},
         )
 
+    @property
+    def holidays(self) -> str | None:
+        return self.options.get("holidays")
+
     def new_model(self, season: Any) -> Forecaster:
         return Forecaster(horizon=self.horizon, season=season, **self.options)
 
     def new_keeper(self) -> Timekeeper:
         return Timekeeper(self.freq, self.absent, self.duplicates)
-
-    def read_history(self, frame: Data) -> tuple[Layout, Table]:
-        """The target is the first column. Its marks go now, before any is merged or scored."""
-        marks = self.options.get("missing_values")
-        columns = {self.target_col: () if marks is None else reals(marks, "missing_values")}
-        columns |= dict.fromkeys(self.exog_cols, ())
-        given = Frame(frame, "frame")
-        if self.id_col not in (*given.columns, "unique_id", None):
-            raise ValueError(
-                f"frame lacks the id_col {self.id_col!r}, and has {given.columns[:20]}; correct "
-                "the name, or for one series leave id_col out"
-            )
-        return given.read(self.id_col, self.time_col, columns)
-
-    def read_inputs(self, exog: Data) -> tuple[Layout, Table]:
-        columns = dict.fromkeys(self.exog_cols, ())
-        return Frame(exog, "exog").read(self.id_col, self.time_col, columns)

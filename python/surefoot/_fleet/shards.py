@@ -64,7 +64,7 @@ def forecast(
         raise ValueError(f"n_shards must be from 1 to {_MAX_SHARDS:,}, got {n_shards}; use 64")
     folder = Path(folder).resolve()
     frame = _as_dask(frame, "frame")
-    fleet._state.settings.read_history(frame._meta)  # It may lack a column.
+    fleet._state.read(frame._meta, "frame")  # It may lack a column.
     if fleet.id_col not in frame.columns:
         raise ValueError(f"frame lacks the column {fleet.id_col!r}; name the ids with id_col")
     frame = frame[[fleet.id_col, fleet.time_col, fleet.target_col, *fleet.exog_cols]]
@@ -139,12 +139,12 @@ def _blank(fleet: Fleet, frame: Any, path: Path) -> Fleet:
         )
     ids = frame[fleet.id_col]
     longest = ids.value_counts(split_out=1).nlargest(_SAMPLE_SERIES).compute().index.tolist()
-    layout, table = settings.read_history(frame[ids.isin(longest)].compute())
+    layout, table, levels = fleet._state.read(frame[ids.isin(longest)].compute(), "frame")
     if not table.ids:
         raise ValueError(f"frame has no rows, and {path.parent} has no fleet; pass the history")
     blank = Fleet()
     keeper = replace(settings.new_keeper().admit(table)[0], tracks={})
-    blank._state = State(settings, layout, keeper)
+    blank._state = State(settings, layout, keeper, levels=levels)
     return blank
 
 

@@ -90,6 +90,7 @@ class ForecasterArguments(Arguments):
     season: Annotated[int | tuple[int, int] | Literal["auto"] | None, _SEASON] = "auto"
     horizon: int = 1
     window: int | Literal["auto"] = "auto"
+    holidays: str | None = None
     freq: str | int | None = None
     absent: Literal["auto", "gap", "zero"] = "auto"
     confidence_level: float = 0.9

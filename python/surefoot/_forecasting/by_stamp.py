@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from surefoot._forecasting import stamped
 from surefoot._forecasting.compiled import CompiledForecaster
-from surefoot._forecasting.forecast import Forecast
+from surefoot._forecasting.steps_ahead import StepsAhead
 from surefoot._shared.arrays import Floats
 from surefoot._shared.trace import FIELDS, Trace
 from surefoot._time.checks import refuse_too_long
@@ -32,6 +32,7 @@ def run(model: "Forecaster", y: Floats, exog: Inputs, index: Any) -> Trace | Non
         return None
     stamper, rows, positions = found
     calendar, track, absent = stamper.calendar, stamper.keeper.tracks[None], stamper.keeper.absent
+    stamped.check_dates(calendar, model.holidays)
     core = _with_season(model, stamper, rows)
     parts, before = [stamped.unlearned(positions[:0], y[:0])], core.n_seen()
     try:
@@ -59,7 +60,8 @@ def run(model: "Forecaster", y: Floats, exog: Inputs, index: Any) -> Trace | Non
 
 def forecast(
     model: "Forecaster", steps: int | None, exog: Inputs, index: Any, levels: Floats
-) -> Forecast:
+) -> tuple[StepsAhead, Any]:
+    """The steps, and their stamps."""
     stamper, track, given = _future(model, exog, index)
     if steps is None:
         steps = model.horizon if exog is None else len(exog)
@@ -68,10 +70,10 @@ def forecast(
     if not 1 <= steps <= model.horizon or (given is None and not _fits(model, steps, exog)):
         model._core.forecast(steps, exog, levels)  # It says what is wrong.
     positions, slots, inputs = _inputs_ahead(model, steps, exog, (stamper, track, given))
+    if stamper.has_freq:
+        stamped.date(model._core, stamper.calendar, track, positions, model.holidays, is_ahead=True)
     ahead = stamped.forecast(model._core, slots, inputs, levels, model.horizon)
-    mean, median, lower, upper = ahead.T[:4].copy()
-    stamps = stamper.write(positions) if stamper.has_freq else None
-    return Forecast._of((median, mean, lower, upper, ahead[:, 4:]), levels, stamps)
+    return ahead, stamper.write(positions) if stamper.has_freq else None
 
 
 def simulate(model: "Forecaster", steps: int, exog: Inputs, index: Any) -> Floats:
@@ -119,16 +121,19 @@ def on_grid(
 
 def _with_season(model: "Forecaster", stamper: Stamper, rows: Rows) -> CompiledForecaster:
     """A new calendar gives a new core, if the window has every row that it must learn again."""
-    core = model._core
-    if not stamper.has_freq or (model.freq_ == stamper.calendar.freq and core.n_seen()):
+    core, calendar, track = model._core, stamper.calendar, stamper.keeper.tracks[None]
+    if not stamper.has_freq:
         return core
-    season = stamped.season_on(stamper.calendar, model.season, stamper.keeper.tracks[None], rows)
-    positions, values, inputs, stand_ins = core.history()
-    if season == model.season or len(positions) < core.n_seen() or any(stand_ins):
-        return core
-    core = CompiledForecaster(core._options() | model._to_options({"season": season}))
-    if positions:
-        core.place(np.array(positions), values, inputs if inputs.shape[1] else None)
+    if model.freq_ != calendar.freq or not core.n_seen():
+        season = stamped.season_on(calendar, model.season, track, rows)
+        positions, values, inputs, stand_ins = core.history()
+        if season != model.season and len(positions) == core.n_seen() and not any(stand_ins):
+            core = CompiledForecaster(core._options() | model._to_options({"season": season}))
+            core.set_categories(model._levels.names)
+            stamped.date(core, calendar, track, rows.positions, model.holidays)
+            if positions:
+                core.place(np.array(positions), values, inputs if inputs.shape[1] else None)
+    stamped.date(core, calendar, track, rows.positions, model.holidays)
     return core
 
 

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from numpy.typing import NDArray
@@ -8,6 +9,15 @@ from surefoot._shared.steps import Step
 from surefoot._shared.trace import Trace
 
 def upgraded(data: bytes, recent: Floats) -> bytes: ...
+def running_total(
+    mean: Floats,
+    quantiles: Floats,
+    parts: Floats,
+    persistence: Floats,
+    levels: Floats,
+    wanted: Floats,
+    confidence: float,
+) -> tuple[Floats, ...]: ...
 
 class CompiledForecaster(Model):
     def __init__(self, values: dict[str, Any]) -> None: ...
@@ -18,13 +28,17 @@ class CompiledForecaster(Model):
     def n_seen(self) -> int: ...
     def marks(self) -> tuple[float, ...]: ...
     def history(self) -> tuple[list[int], Floats, Floats, list[bool]]: ...
+    def set_calendar(
+        self, first_time: float, step: float, unit: int, holidays: Iterable[tuple[int, float]]
+    ) -> None: ...
+    def set_categories(self, columns: Iterable[int]) -> None: ...
     def next_position(self) -> int: ...
     def place(
         self, positions: NDArray[Any], y: Floats, exog: NDArray[Any] | None
     ) -> tuple[Trace, NDArray[Any]]: ...
     def forecast(
         self, steps: int, exog: NDArray[Any] | None, levels: Floats
-    ) -> tuple[Floats, Floats, Floats, Floats, Floats]: ...
+    ) -> tuple[Floats, ...]: ...
     def simulate(
         self,
         steps: int,

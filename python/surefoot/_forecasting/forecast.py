@@ -1,24 +1,15 @@
-"""The next values of a series: points, bounds and quantiles."""
+"""The next values of a series: points, bounds, quantiles, parts and running totals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
 
+from surefoot._forecasting.steps_ahead import StepsAhead
 from surefoot._shared.arguments import reals
 from surefoot._shared.arrays import Floats
 from surefoot._shared.public import public
-
-_TAIL = np.array([0.0001, 0.0005, 0.001, 0.0025, 0.005, 0.025])
-
-
-@cache
-def kept_levels(confidence_level: float) -> Floats:
-    """The levels whose quantiles a Forecast holds. It interpolates between them."""
-    tail = np.r_[_TAIL, np.arange(1, 51) / 100, (1 - confidence_level) / 2]
-    return np.unique(np.r_[tail, 1 - tail].round(15))
 
 
 @public("surefoot")
@@ -44,12 +35,29 @@ class Forecast:
     _levels = None  # type: Floats | None
     _quantiles = None  # type: Floats | None
     _index = None  # type: Any
+    _parts = None  # type: dict[Any, Floats] | None
+    _persistence = None  # type: Floats | None
+    _confidence_level = 0.9
 
     @classmethod
-    def _of(cls, parts: tuple[Floats, ...], levels: Floats, index: Any) -> Self:
-        median, mean, lower, upper, quantiles = parts
-        forecast = cls(mean, lower, upper)
-        vars(forecast).update(_median=median, _levels=levels, _quantiles=quantiles, _index=index)
+    def _of(
+        cls,
+        steps: StepsAhead,
+        levels: Floats,
+        places: dict[Any, int],
+        index: Any,
+        confidence_level: float,
+    ) -> Self:
+        forecast = cls(steps.mean, steps.lower, steps.upper)
+        vars(forecast).update(
+            _median=steps.median,
+            _levels=levels,
+            _quantiles=steps.quantiles,
+            _index=index,
+            _parts={name: steps.parts[:, place].copy() for name, place in places.items()},
+            _persistence=steps.persistence if steps.persistence.size else None,
+            _confidence_level=confidence_level,
+        )
         return forecast
 
     @property
@@ -61,6 +69,40 @@ class Forecast:
     def index(self) -> Any:
         """The future stamps, if the model learned rows that had any; or None."""
         return self._index
+
+    @property
+    def parts(self) -> dict[Any, Floats]:
+        """What the median is made of, by name. Each has shape (steps,), and they add up to it.
+
+        "base" is the level, the trend and the short seasons. With stamps there are "year", "month"
+        and single "dates", and perhaps "holidays". Each input has its effect against its usual
+        value.
+        """
+        return {"base": self.median} if self._parts is None else dict(self._parts)
+
+    def cumulative(self) -> "Forecast":
+        """The running total, with its own bounds and quantiles: the demand over a lead time.
+
+        It allows for the errors that the steps share, which adding up bounds or variances does not.
+        """
+        if self._persistence is None or self._levels is None or self._quantiles is None:
+            raise ValueError(
+                "this Forecast does not know how its steps' errors go together, as a total or one "
+                "made by hand does not; call cumulative on what Forecaster.forecast returns"
+            )
+        parts, levels = np.column_stack([*self.parts.values()]), self._levels
+        steps = StepsAhead(
+            self.mean,
+            self.median,
+            self.lower,
+            self.upper,
+            self._quantiles,
+            parts,
+            self._persistence,
+        )
+        total = steps.total(levels, levels, self._confidence_level)
+        places = {name: place for place, name in enumerate(self.parts)}
+        return self._of(total, levels, places, self.index, self._confidence_level)
 
     def quantile(self, q: float | Sequence[float]) -> Floats:
         """The values that each step stays under with probability `q`. They never cross.

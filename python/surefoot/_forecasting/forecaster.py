@@ -1,6 +1,8 @@
 """Forecasts, intervals and outlier flags for one dirty series."""
 
 import numbers
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -8,7 +10,10 @@ from numpy.typing import NDArray
 
 from surefoot._forecasting.arguments import ForecasterArguments, plain_season
 from surefoot._forecasting.compiled import CompiledForecaster
-from surefoot._forecasting.forecast import Forecast, kept_levels
+from surefoot._forecasting.forecast import Forecast
+from surefoot._forecasting.holidays import checked_country
+from surefoot._forecasting.levels import Levels, may_hold_levels
+from surefoot._forecasting.steps_ahead import StepsAhead, kept_levels, part_places
 from surefoot._shared.arguments import integer
 from surefoot._shared.arrays import Data, Floats, as_numbers, as_table, as_vector
 from surefoot._shared.confidence import warn_if_unbounded
@@ -30,7 +35,8 @@ class Forecaster(ForecasterArguments, StreamModel):
 
     It needs no scaling, cleaning or tuning. A Kalman-trained model predicts and judges each next
     value. Forecasts come from a small pretrained network that reads a window of the last rows,
-    joined with that model where its record is better. The arguments are read-only attributes.
+    less the effects of the calendar and the inputs. It is joined with that model where its record
+    is better. The arguments are read-only attributes.
 
     Parameters
     ----------
@@ -38,12 +44,17 @@ class Forecaster(ForecasterArguments, StreamModel):
         How many past differences of the series, and of each exogenous column, it reads.
     season : "auto", None, int or (int, int), default="auto"
         Steps per cycle, such as 24 for hourly data. That implies a long cycle of seven, the week; a
-        pair gives both. "auto" reads the calendar if the rows have stamps, and else searches.
+        pair gives both. "auto" reads the calendar if the rows have stamps, and else searches. With
+        stamps and any season, the year and the month count too. 365 days mean the year.
     horizon : int, default=1
         The most steps that `forecast` gives.
     window : int or "auto", default="auto"
         The rows kept, up to a million. "auto" keeps those that a forecast reads: eight long cycles,
-        and at least 520. A saved model holds them.
+        at least 520, and 1,500 days. Steps under a day keep 400 days if they have inputs or
+        holidays. A saved model holds them.
+    holidays : str, optional
+        A country such as "US" or "DE-BY", whose public holidays count for steps of a day or less.
+        It needs stamps, and the ``holidays`` extra.
     freq : str or int, optional
         The step of stamped rows, as pandas spells it; by default their usual spacing. A number
         makes an index of integers count as stamps.
@@ -92,6 +103,8 @@ class Forecaster(ForecasterArguments, StreamModel):
     _lone_marks: ClassVar = {"missing_values": "lone_mark", "exog_missing_values": "lone_exog_mark"}
     #: Of an index of evenly spaced row numbers: the label of position 0, their step, and its name.
     _numbering: tuple[int, int, str | None] | None = None
+    #: It is replaced, and never changed.
+    _levels = Levels()
 
     @property
     def absent_(self) -> str | None:
@@ -122,10 +135,8 @@ class Forecaster(ForecasterArguments, StreamModel):
 
         with self._turn:
             positions, values, inputs, stand_ins = self._core.history()
-            names = [
-                *(self._target_names or ["y"]),
-                *(self._input_names or (f"x{i}" for i in range(inputs.shape[1]))),
-            ]
+            names = [*(self._target_names or ["y"]), *self._named_inputs()]
+            levels = self._levels
             index = pd.Index(positions, dtype=np.int64, name="position")
             if stamper := self._on_calendar:
                 ticks = index.to_numpy() + stamper.keeper.tracks[None].base
@@ -138,6 +149,8 @@ class Forecaster(ForecasterArguments, StreamModel):
                 )
                 stand_ins = np.array(stand_ins, bool)[is_real].tolist()
         rows = pd.DataFrame(np.column_stack([values, inputs]), index, names)
+        for place in levels.names:
+            rows.isetitem(1 + place, levels.spelled(place, inputs[:, place]))
         return rows.assign(is_stand_in=stand_ins) if any(stand_ins) else rows
 
     def update(self, y: float, exog: Data = None) -> Step:
@@ -148,8 +161,9 @@ class Forecaster(ForecasterArguments, StreamModel):
         y : float
             NaN is a missing value, and infinity an outlier. A slice of a Series brings its stamp.
         exog : array-like of shape (columns,), optional
-            Inputs that are known at this step. NaN repeats a column's last value. The first call
-            to `update` or `run` fixes the columns. A row of a pandas frame brings its stamp.
+            Inputs that are known at this step: numbers, booleans, text or categories. NaN repeats a
+            column's last value, but a column of one value and blanks is a flag. The first call to
+            `update` or `run` fixes the columns. A row of a pandas frame brings its stamp.
 
         Returns
         -------
@@ -157,6 +171,9 @@ class Forecaster(ForecasterArguments, StreamModel):
             Its bounds are infinite for the first few values: 10 or so at 90%, 100 at 99%.
         """
         with self._turn:
+            if self._levels.names or may_hold_levels(exog):
+                with self._learning_levels(exog, is_row=True) as row:
+                    return self._take_row(row, "exog", self._core.update, y)
             is_bare = self._stamper is None and (exog is None or type(exog) is np.ndarray)
             if is_bare and (isinstance(y, float) or not is_pandas(y)):
                 return self._core.update(y, exog)
@@ -179,8 +196,8 @@ class Forecaster(ForecasterArguments, StreamModel):
             On the rows of `y`, in their order. One that it had already learned has no prediction.
         """
         values = as_vector(y, "y")
-        table = None if exog is None else as_table(exog, "exog", column_ok=True)
-        with self._taking_rows(y, exog, "exog") as index:
+        with self._taking_rows(y, exog, "exog") as index, self._learning_levels(exog) as coded:
+            table = None if exog is None else as_table(coded, "exog", column_ok=True)
             trace = self._run(values, table, index)
         if (
             len(values)
@@ -217,12 +234,24 @@ class Forecaster(ForecasterArguments, StreamModel):
             if self._on_calendar:
                 from surefoot._forecasting import by_stamp
 
-                return by_stamp.forecast(self, steps, table, pandas_index(exog), levels)
-            if steps is None:
-                steps = self.horizon if table is None else len(table)
-            return Forecast._of(
-                self._core.forecast(steps, table, levels), levels, self._numbers(steps)
+                ahead, index = by_stamp.forecast(self, steps, table, pandas_index(exog), levels)
+            elif self.holidays and self.n_seen_:
+                raise ValueError(
+                    f"holidays is {self.holidays!r}, but no row has had a stamp; run a pandas "
+                    "Series with dates as its index, or pass the holidays as an input"
+                )
+            else:
+                if steps is None:
+                    steps = self.horizon if table is None else len(table)
+                ahead = StepsAhead(*self._core.forecast(steps, table, levels))
+                index = self._numbers(steps)
+            has_dates = bool(self._on_calendar and self._on_calendar.calendar.has_dates)
+            places = part_places(
+                self._named_inputs(),
+                has_year=has_dates or bool({365, 366} & {*self.seasons_}),
+                has_holidays=bool(self.holidays),
             )
+            return Forecast._of(ahead, levels, places, index, self.confidence_level)
 
     def simulate(self, exog: Data, history: Data = None) -> Floats:
         """Feed the one-step model its own predictions, for any length. It changes nothing.
@@ -268,16 +297,19 @@ class Forecaster(ForecasterArguments, StreamModel):
 
         return by_stamp.simulate_after(self, steps, (table, index), (past, past_table, past_index))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_levels": self._levels.names}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        super().__setstate__(state | {"_levels": Levels(state.get("_levels", {}))})
         if "_exog_names" in state:  # As release 0.1.0 called them, in files too.
             self._input_names = vars(self).pop("_exog_names")
 
     def _describe(self) -> dict[str, Any]:
-        return super()._describe() | {"numbering": self._numbering}
+        return super()._describe() | {"numbering": self._numbering, "levels": self._levels.names}
 
     def _adopt(self, core: CompiledForecaster, saved: dict[str, Any]) -> None:
-        self._numbering = saved.get("numbering")
+        self._numbering, self._levels = saved.get("numbering"), Levels(saved.get("levels", {}))
         super()._adopt(core, {"input_names": saved.get("exog_names")} | saved)
 
     @classmethod
@@ -286,8 +318,39 @@ class Forecaster(ForecasterArguments, StreamModel):
         season = plain_season(arguments["season"])
         return super()._spelling(arguments) | {
             "absent": checked_absent(arguments["absent"]),
+            "holidays": arguments["holidays"],
             "season": season,
         }
+
+    def _take(self, arguments: dict[str, Any]) -> None:
+        super()._take(arguments | {"holidays": checked_country(arguments["holidays"])})
+
+    def _named_inputs(self) -> list[Any]:
+        return self._input_names or [f"x{i}" for i in range(self._core.n_exog() or 0)]
+
+    def _has_numbers(self, place: int) -> bool:
+        return bool(np.isfinite(self._core.history()[2][:, place : place + 1]).any())
+
+    def _coded(self, exog: Data, *, is_row: bool = False) -> tuple[Data, Levels]:
+        """With numbers in place of levels, and the levels from then on. It changes nothing."""
+        if exog is None or not (self._levels.names or may_hold_levels(exog)):
+            return exog, self._levels
+        levels = self._levels.copy()
+        return levels.coded(exog, self._has_numbers, is_row=is_row), levels
+
+    @contextmanager
+    def _learning_levels(self, exog: Data, *, is_row: bool = False) -> Iterator[Data]:
+        """Gives `exog` as numbers. A block that is refused leaves the levels as they were."""
+        before = self._core, self._levels
+        exog, self._levels = self._coded(exog, is_row=is_row)
+        try:
+            if self._levels.names.keys() != before[1].names.keys():
+                self._core = type(self._core)._from_bytes(self._core._to_bytes())
+                self._core.set_categories(self._levels.names)
+            yield exog
+        except (TypeError, ValueError):
+            self._core, self._levels = before
+            raise
 
     def _next_position(self) -> int:
         return self._core.next_position()
@@ -339,9 +402,8 @@ class Forecaster(ForecasterArguments, StreamModel):
         """1-D inputs are one column; with `row_ok`, one row if the model has several columns."""
         if exog is None:
             return None
-        array = as_numbers(exog, "exog")
-        is_row = row_ok and (
-            array.ndim == 0 or (array.ndim == 1 and (self._core.n_exog() or 0) > 1)
-        )
+        dimensions = np.ndim(exog) if may_hold_levels(exog) else as_numbers(exog, "exog").ndim
+        is_row = row_ok and dimensions < (2 if (self._core.n_exog() or 0) > 1 else 1)
         (check_row if is_row else check_table)(exog, self._input_names, "exog")
+        array = as_numbers(self._coded(exog, is_row=is_row)[0], "exog")
         return as_table(array.reshape(1, -1) if is_row else array, "exog", column_ok=True)

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._forecasting.compiled import CompiledForecaster
+from surefoot._forecasting.holidays import holidays_of
+from surefoot._forecasting.steps_ahead import StepsAhead
 from surefoot._shared.arrays import Floats
 from surefoot._shared.trace import FIELDS
 from surefoot._time.calendar import Calendar
-from surefoot._time.stamps import Integers, distinct
+from surefoot._time.stamps import DAY, YEAR, Integers, distinct
 from surefoot._time.table import Rows
 from surefoot._time.track import Track
 
@@ -18,6 +20,8 @@ Columns: TypeAlias = dict[str, NDArray[Any]]
 
 #: What `forecast` gives before the quantiles.
 FORECAST_FIELDS = ("mean", "median", "lower", "upper")
+#: A core gets the holidays of at most so many years, of which so many are this one or to come.
+_MOST_YEARS, _COMING_YEARS = 50, 3
 
 
 def season_on(calendar: Calendar, season: Any, track: Track, rows: Rows) -> Any:
@@ -30,6 +34,43 @@ def season_on(calendar: Calendar, season: Any, track: Track, rows: Rows) -> Any:
         if hours.present.all() or np.min(season) not in {*hours.open_steps()} - {*calendar.cycles}:
             return season
     return calendar.cycles if len(calendar.cycles) > 1 else calendar.cycles[0]
+
+
+def check_dates(calendar: Calendar, country: str | None) -> None:
+    if (
+        country
+        and calendar.dates_from(0, 0) is None
+        and (not calendar.has_dates or calendar.length < 2 * DAY)
+    ):
+        raise ValueError(
+            f"holidays is {country!r}, but steps of {calendar.freq!r} in {calendar.clock} have no "
+            "dates for them; give the rows dates at even steps, or pass the holidays as an input"
+        )
+
+
+def date(
+    core: CompiledForecaster,
+    calendar: Calendar,
+    track: Track,
+    positions: Integers,
+    country: str | None,
+    *,
+    is_ahead: bool = False,
+) -> None:
+    """Give the model its dates, with the holidays that it needs for these positions."""
+    if (dates := calendar.dates_from(track.base, track.shift)) is None:
+        return
+    days = []
+    if country:
+        ends = np.array(
+            [positions.min(initial=track.first), track.last, positions.max(initial=track.last)]
+        )
+        first, last, end = (1970 + calendar.instants(ends, 0) // YEAR).astype(int).tolist()
+        # A forecast that ends by next year needs no more than the model has.
+        stop = min(max(last + _COMING_YEARS, end + _COMING_YEARS - is_ahead), 9999)
+        years = range(max(first - 1, stop - _MOST_YEARS, 1), stop)
+        days = holidays_of(country, years)
+    core.set_calendar(*dates, days)
 
 
 def unlearned(positions: Integers, observed: Floats) -> Columns:
@@ -71,25 +112,25 @@ def learn(
 
 def forecast(
     core: CompiledForecaster, slots: Integers, exog: Floats, levels: Floats, horizon: int
-) -> Floats:
-    """(slots, FORECAST_FIELDS and levels). `slots` count from the model's next tick.
+) -> StepsAhead:
+    """A row for each of `slots`, which count from the model's next tick.
 
     The horizon counts ticks, so it may end before the slots do. A copy is then carried on through
     the gap, as it is through any gap before the first slot.
     """
     wanted, inputs = distinct(slots), by_slot(slots, exog)
-    ahead = np.empty((len(inputs), len(FORECAST_FIELDS) + len(levels)))
-    carried = 0
+    pieces, covered, carried = [], [], 0
     while wanted.size:
         start, stop = wanted[0], min(wanted[0] + horizon, len(inputs))
         if start > carried:
             core = core if carried else type(core)._from_bytes(core._to_bytes())
             core.run(np.full(start - carried, np.nan), _inputs(inputs[carried:start]), None)
             carried = start
-        median, mean, *others = core.forecast(stop - start, _inputs(inputs[start:stop]), levels)
-        ahead[start:stop] = np.column_stack([mean, median, *others])
+        pieces.append(core.forecast(stop - start, _inputs(inputs[start:stop]), levels))
+        covered.append(np.arange(start, stop))
         wanted = wanted[wanted >= stop]
-    return ahead[slots]
+    rows = np.concatenate(covered).searchsorted(slots)
+    return StepsAhead(*(np.concatenate(field)[rows] for field in zip(*pieces, strict=True)))
 
 
 def by_slot(slots: Integers, values: Floats) -> Floats:

@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from surefoot._time.frequency import infer_frequency
-from surefoot._time.grids import EvenGrid, OffsetGrid, make_grid
+from surefoot._time.grids import SECONDS, EvenGrid, OffsetGrid, make_grid
 from surefoot._time.stamps import DAY, HOUR, Integers
 from surefoot._time.table import Mask, Table
 from surefoot._time.zones import Zone
@@ -69,6 +69,10 @@ class Calendar:
     def length(self) -> int:
         """Of a step, on average."""
         return self._grid.length
+
+    @property
+    def has_dates(self) -> bool:
+        return self.clock not in ("integer steps", "durations")
 
     def places(self, instants: Integers) -> Integers:
         """How far these lie from the edges of the steps that they fall in."""
@@ -129,10 +133,17 @@ class Calendar:
         """Each one's place among the ticks from `first_tick` on. A repeated hour shares one."""
         return np.maximum(self.ticks(positions) - first_tick, 0)
 
+    def dates_from(self, tick: int, shift: int) -> tuple[float, float, int] | None:
+        """A core's calendar: the wall clock at this tick in seconds, the step, and its unit."""
+        if not self.has_dates or not (step := self._grid.core_step()):
+            return None
+        wall = tick * self.length if self.has_ticks else self._grid.time(np.array([tick]))[0]
+        return (int(wall) + shift * (step[1] == SECONDS)) / 1e6, *step
+
     @cached_property
     def cycles(self) -> tuple[int, ...]:
         """The seasons of the calendar in ticks, shortest first. The last is a multiple of all."""
-        cycles = () if self.clock in ("integer steps", "durations") else self._grid.cycles()
+        cycles = self._grid.cycles() if self.has_dates else ()
         return cycles if max(cycles, default=0) <= _MAX_CYCLE else ()
 
     @cached_property

@@ -21,6 +21,8 @@ _NAMED_BY_END = (
 )
 #: Pandas has it that days differ in length, but on the wall clock they do not.
 _EVEN = (offsets.Tick, offsets.Day)
+#: The core's units of time.
+SECONDS, _WEEKDAYS, _MONTHS = range(3)
 
 
 class EvenGrid:
@@ -45,6 +47,10 @@ class EvenGrid:
         if self.length < DAY and DAY % self.length == 0:
             return DAY // self.length, 7 * DAY // self.length
         return {DAY: (7,), 7 * DAY: (52,)}.get(self.length, ())
+
+    def core_step(self) -> tuple[float, int] | None:
+        """The step and its unit, if the core can count by them."""
+        return self.length / 1e6, SECONDS
 
 
 class OffsetGrid:
@@ -94,6 +100,14 @@ class OffsetGrid:
             if (count := round(period / self.length)) in counts:
                 return (count,)
         return ()
+
+    def core_step(self) -> tuple[float, int] | None:
+        """The step and its unit, if the core can count by them."""
+        if isinstance(self._offset, offsets.Week):
+            return self.length / 1e6, SECONDS
+        unit = {"B": _WEEKDAYS} | dict.fromkeys(("MS", "ME", "BMS", "BME"), _MONTHS)
+        code = self._offset.rule_code
+        return (self._offset.n, unit[code]) if code in unit else None
 
     def _points(self, **span: Any) -> Integers:
         return to_instants(pd.date_range(**span, freq=self._offset, unit="us"))

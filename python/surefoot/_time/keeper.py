@@ -146,7 +146,10 @@ class Timekeeper:
         """How each column's rows in a step are merged. Temperatures do not add up."""
         how = self.duplicates if self.duplicates in ("mean", "sum") else "last"
         inputs = table.values.shape[1] - has_target
-        return [how] * has_target + ["mean" if how == "sum" else how] * inputs
+        each = "mean" if how == "sum" else how
+        return [how] * has_target + [
+            "last" if j in table.categories else each for j in range(inputs)
+        ]
 
     def _find_absent(self, table: Table, calendar: Calendar | None) -> str:
         """Rows that are summed are events, unless they are evenly spaced readings."""

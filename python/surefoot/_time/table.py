@@ -34,6 +34,8 @@ class Table(NamedTuple):
     values: Floats
     #: The frequency that an index states.
     freq: str | int | None = None
+    #: The places among the inputs of those whose numbers stand for levels.
+    categories: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, ids: Sequence[Id], series: Integers, stamps: Stamps, codes: Integers) -> Self:

@@ -136,6 +136,8 @@ class Track:
             raise ValueError(
                 f"exog has no row for {name_of(key)} at {stamp}; add every step up to {last}, "
                 "with NaN to repeat an input's last value"
+                + ". If it is silent, carry it forward with start=, or retire it with del"
+                * (key is not None)
             )
         return given.at(wanted)
 

@@ -40,7 +40,7 @@ def fleet(
     -------
     matplotlib.figure.Figure
     """
-    id_col, time_col = _key_columns(steps)
+    id_col, time_col = _key_columns(steps, "steps", "observed", "Fleet.run")
     past = read_steps(steps, id_col, time_col)[1]
     traces, rows = to_traces(past), _last_rows(last, last)
     futures = {}
@@ -54,7 +54,7 @@ def fleet(
     columns = min(len(ids), 2 if len(ids) < 9 else 3)
     lines = -(-len(ids) // columns)
     figure = plt.figure(figsize=(4 + 3 * columns, 0.6 + 2 * lines), layout="constrained")
-    with plt.rc_context({"date.converter": "concise"}):
+    with plt.rc_context({"date.converter": "concise", "text.parse_math": False}):
         for number, key in enumerate(ids, 1):
             ax = figure.add_subplot(lines, columns, number)
             ax.set_title("" if key is None else str(key), loc="left", fontsize="medium")
@@ -81,12 +81,12 @@ def _draw_panel(ax: Axes, trace: Trace | None, future: tuple[Any, ...] | None) -
         ax.plot(times, median, color="C1", marker="." if len(times) < 10 else "", label="forecast")
 
 
-def _key_columns(steps: Data) -> tuple[str | None, str]:
-    """The id, if there is one, and the time come before "observed"."""
-    columns = Frame(steps, "steps").columns
-    if "observed" not in columns[1:3]:
-        raise ValueError(f"steps has the columns {columns}; pass a frame that Fleet.run returned")
-    return (None, columns[0]) if columns[1] == "observed" else (columns[0], columns[1])
+def _key_columns(frame: Data, name: str, first: str, source: str) -> tuple[str | None, str]:
+    """The id, if there is one, and the time come before the `first` other column."""
+    columns = Frame(frame, name).columns
+    if first not in columns[1:3]:
+        raise ValueError(f"{name} has the columns {columns}; pass a frame that {source} returned")
+    return (None, columns[0]) if columns[1] == first else (columns[0], columns[1])
 
 
 def _chosen(ids: Sequence[Any] | None, known: list[Any]) -> list[Any]:

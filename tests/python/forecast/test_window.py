@@ -22,14 +22,30 @@ def after(y, exog=None, **options):
 
 @pytest.mark.parametrize(
     ("options", "rows"),
-    [({}, 520), ({"season": 24}, 1344), ({"season": (5, 100)}, 800), ({"window": 70}, 70)],
+    [({}, 1500), ({"season": 24}, 9600), ({"season": (5, 200)}, 1600), ({"window": 70}, 70)],
 )
 def test_the_history_is_the_last_rows_as_they_came(options, rows):
-    y, u = plant(2000)
-    y[1990], u[1995] = 50, np.nan
+    y, u = plant(10_000)
+    y[-10], u[-5] = 50, np.nan
     frame = pd.DataFrame({"level": y, "pump": u}).rename_axis("position")
     kept = after(frame["level"], frame[["pump"]], **options).history()
     pd.testing.assert_frame_equal(kept, frame[-rows:], check_index_type=False)
+
+
+@pytest.mark.parametrize(
+    ("freq", "options", "rows"),
+    [
+        (None, {"season": None}, 520),
+        (None, {"season": 24}, 1344),
+        ("h", {}, 1344),
+        ("h", {"holidays": "US"}, 9600),
+        ("D", {}, 1500),
+        ("2D", {"season": 5}, 600),
+    ],
+)
+def test_without_inputs_the_window_goes_by_the_calendar(freq, options, rows):
+    y = pd.Series(noise(10_000), freq and pd.date_range("1970-01-01", periods=10_000, freq=freq))
+    assert len(after(y, **{"season": "auto"} | options).history()) == rows
 
 
 def test_columns_without_names_and_no_rows():

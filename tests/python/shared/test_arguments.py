@@ -57,7 +57,7 @@ def carried(request, tmp_path):
 @pytest.mark.parametrize(
     ("cls", "set_elsewhere", "python_only"),
     [
-        (Forecaster, set(), {"freq", "absent"}),
+        (Forecaster, set(), {"freq", "absent", "holidays"}),
         (KalmanMLPRegressor, set(), {"verbose"}),
         (KalmanFilter, set(), {"network", "weights"}),
         (Elm, set(), set()),

@@ -124,8 +124,8 @@ def test_run_returns_the_steps_that_were_new_or_changed():
 
 
 def test_a_full_window_is_corrected_and_what_is_older_is_skipped():
-    table = daily(900, a=50)
-    wrong = table.assign(y=table["y"].mask(table.index >= 890, 5.0))
+    table = daily(1800, a=50)
+    wrong = table.assign(y=table["y"].mask(table.index >= 1790, 5.0))
     right, fleet = Fleet(**QUICK), Fleet(**QUICK)
     right.run(table)
     fleet.run(wrong)

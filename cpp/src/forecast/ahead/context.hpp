@@ -13,6 +13,12 @@ namespace surefoot::detail {
 // The most steps that the network reads: eight long cycles, and at least 520.
 inline Index context_length(Cycles cycles) { return 8 * std::max<Index>(cycles.long_period, 65); }
 
+// A long gap is shortened by multiples of this, so that every phase stays.
+inline Index gap_cycle(Cycles cycles) {
+  const Index long_period = std::max<Index>(cycles.long_period, 1);
+  return long_period * std::max<Index>(context_length(cycles) / 16 / long_period, 1);
+}
+
 // In reaches. Over the whole context, no change counts for more.
 inline constexpr float kLargestUsualChange = 2;
 

@@ -110,9 +110,9 @@ void Exogenous::push(const double* row) {
   for (Index i = 0; i < width; ++i) {
     Column& column = columns_[i];
     const InputScale& scale = column.scale;
-    const double value = std::isnan(row[i]) ? column.last : row[i];
+    const double cell = column.reader.read(row[i]), value = std::isnan(cell) ? column.last : cell;
     if (!column.has_past) column.last = value;
-    column.has_past = column.has_past || !std::isnan(row[i]);
+    column.has_past = column.has_past || !std::isnan(cell);
     if (scale.spread > 0) {
       const double step = scale.bounded(value) - scale.bounded(column.last);
       inputs_[i] = scale.bounded(value) / scale.spread;
@@ -126,10 +126,16 @@ void Exogenous::push(const double* row) {
 void Exogenous::learn(const double* row, bool is_lost) {
   for (Index i = 0; i < count(); ++i) {
     Column& column = columns_[i];
+    column.reader.see(row[i]);
+    const double cell = column.reader.read(row[i]);
     if (column.has_past)
-      column.scale.learn(std::isnan(row[i]) ? column.last : row[i], column.last, is_lost);
+      column.scale.learn(std::isnan(cell) ? column.last : cell, column.last, is_lost);
   }
   push(row);
+}
+
+void Exogenous::count_cells(const double* row) {
+  for (Index i = 0; i < count(); ++i) columns_[i].reader.count(row[i]);
 }
 
 void Exogenous::restart() {
@@ -141,6 +147,7 @@ void Exogenous::serialize(Archive& archive) {
   archive.list("columns", count(), [&](Index i) {
     archive.field("last", columns_[i].last);
     columns_[i].scale.serialize(archive);
+    columns_[i].reader.serialize(archive);
     archive.field("has_past", columns_[i].has_past);
   });
   archive.array("inputs", inputs_);

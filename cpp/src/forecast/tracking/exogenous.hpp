@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "forecast/tracking/flag_reader.hpp"
 #include "io/archive.hpp"
 
 namespace surefoot::detail {
@@ -47,6 +48,11 @@ class Exogenous {
   // How much wider an interval should be because the inputs lie outside their usual range.
   double novelty() const;
 
+  void set_category(Index column) { columns_[column].reader.set_category(); }
+
+  // See FlagReader::count.   row: (count)
+  void count_cells(const double* row);
+
   // Appends a row (count), in which NaN repeats the column's last value.
   void push(const double* row);
 
@@ -60,6 +66,7 @@ class Exogenous {
 
  private:
   struct Column {
+    FlagReader reader;
     InputScale scale;
     double last = 0;
     double change = 0;  // Of the newest row, and not saved.

@@ -97,7 +97,7 @@ Step SeriesStream::update(double given, const double* exog) {
 
   if (!is_tracking_ && warmup_.is_done()) start_tracking();
   last_ = {!std::isnan(value), counts ? value : kNan, known};
-  input_effect_in_gap_ = last_.has_value ? 0 : input_effect_in_gap_ + known.of_inputs;
+  if (std::abs(value) > 0) exogenous_.count_cells(exog);
   return step;
 }
 
@@ -138,7 +138,6 @@ void SeriesStream::serialize(Archive& archive) {
   archive.part("calibration", calibration_);
   archive.part("range", range_);
   archive.part("known_effects", effects_);
-  archive.field("input_effect_in_gap", input_effect_in_gap_);
 }
 
 }  // namespace surefoot::detail

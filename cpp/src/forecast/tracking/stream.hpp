@@ -35,8 +35,8 @@ class SeriesStream {
 
   const LastRow& last() const { return last_; }
 
-  // What the inputs are known to have added since the last value.
-  double input_effect_in_gap() const { return input_effect_in_gap_; }
+  // The column's numbers stand for levels.
+  void set_category(Index column) { exogenous_.set_category(column); }
 
   Step update(double value, const double* exog);
 
@@ -71,7 +71,6 @@ class SeriesStream {
   Tracker tracker_;
   ValueRange range_;
   Calibration calibration_;
-  double input_effect_in_gap_ = 0;
   LastRow last_;
   StepScratch work_;
 };
