@@ -10,8 +10,8 @@ namespace {
 constexpr Index kLeastRows = 520, kCycles = 8;  // That it reads.
 constexpr Index kOrigins = 512;
 constexpr float kLargestError = 4;  // In deviations, so that no one event sets a correlation.
-// Correlations are drawn to those of errors that all share this much, as by so many origins.
-constexpr double kUsualShare = 0.3, kPull = 3;
+// Each correlation is drawn to the one before, as by so many origins, and the first to the second.
+constexpr double kPull = 3, kUsualCorrelation = 0.3;
 
 }  // namespace
 
@@ -75,8 +75,7 @@ std::vector<double> PlainSmoother::persistence(Index steps) const {
   std::vector<double> found(steps);
   for (Index h = 0; h < steps; ++h) {
     const auto earlier = static_cast<double>(h), count = static_cast<double>(origins);
-    const double usual = kUsualShare * std::sqrt(earlier / (1 + (earlier - 1) * kUsualShare));
-    found[h] = h < reach || h == 0 ? usual : std::max(found[h - 1], usual);
+    const double usual = found[h] = h > 1 ? found[h - 1] : h * kUsualCorrelation;
     if (h >= reach) continue;
     const float *const values = &adjusted_[first + 1 + h], *const weights =
                                                                &weights_[first + 1 + h];

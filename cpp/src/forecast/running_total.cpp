@@ -111,8 +111,10 @@ Distribution running_total(const Distribution& steps, const Reals& levels, Reals
     total.lower.push_back(std::min(found(h, asked + 1), total.mean[h]));
     total.upper.push_back(std::max(found(h, asked + 2), total.mean[h]));
     total.parts(h, 0) = total.median[h];
-    for (Index part = 1; part < total.parts.cols(); ++part)
-      total.parts(h, 0) -= total.parts(h, part) += h > 0 ? total.parts(h - 1, part) : 0;
+    for (Index part = 1; part < total.parts.cols(); ++part) {
+      total.parts(h, part) += h > 0 ? total.parts(h - 1, part) : 0;
+      total.parts(h, 0) -= total.parts(h, part);
+    }
   }
   return total;
 }

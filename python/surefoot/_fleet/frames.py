@@ -173,8 +173,8 @@ def _numbers(column: Any, name: str, table: Table) -> NDArray[Any]:
             series, stamp = table.describe(row)
             raise ValueError(
                 f"{series} has {column.iloc[row]!r} in {name!r} at {stamp}, which is not a number; "
-                "check na_values and decimal in the call that read the file, or make an input a "
-                "category from its first rows on"
+                "check na_values and decimal in the call that read the file. If these are "
+                'levels of an input, give it astype("category") from its first rows on'
             )
         column = pd.to_numeric(column)
     return as_numbers(column, name)

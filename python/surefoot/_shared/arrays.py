@@ -176,6 +176,8 @@ def _remedy(value: object, name: str) -> str:
         return "move times to the index, or turn them into numbers such as the hour"
     if re.fullmatch(r"-?\d+,\d+|.*;.*", str(value)):
         return 'check the sep and decimal="," of the call that read the file'
+    if name == "exog" and isinstance(value, str):
+        return 'if these are levels, give the column astype("category") from its first rows on'
     if name == "y":
         return "pass numbers, or use ELMClassifier for labels"
     return "drop that column or encode it first, for example with OneHotEncoder"

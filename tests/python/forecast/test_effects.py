@@ -95,7 +95,7 @@ def test_good_friday_is_found_without_a_flag(freq, zone):
 def test_weeks_have_their_peaks_and_months_their_length():
     weeks = days(170, "2024-12-27", "W-FRI")
     y = pd.Series(np.random.default_rng(0).normal(100, 3, 170), weeks)
-    y.iloc[-5::-52] += 60
+    y += 60 * (np.arange(170) % 52 == 165 % 52)
     assert_allclose(ahead(y, steps=8).median, y[-8:], atol=15)
     y = shop(days(4383), noise=0.01)[0].resample("MS").sum()
     assert abs(ahead(y, steps=12).median / y[-12:] - 1).mean() < 0.005
@@ -296,3 +296,50 @@ def test_holidays_name_their_remedies(monkeypatch):
     monkeypatch.setitem(sys.modules, "holidays", None)
     with pytest.raises(ImportError, match=r"surefoot\[holidays\]"):
         Forecaster(holidays="US")
+
+
+def steady(rows=800):
+    return pd.Series(np.random.default_rng(0).poisson(50, rows), days(rows)), np.arange(rows)
+
+
+@pytest.mark.parametrize(("usual", "other"), [(3.99, 4.29), (0, 1), ("none", "tv")])
+def test_one_stock_out_is_no_closure(usual, other):
+    y, t = steady()
+    y.iloc[500:503] = 0
+    exog = np.where(((t >= 500) & (t < 503)) | (t >= 790), other, usual)
+    assert ahead(y, exog).upper.min() > 10
+
+
+@pytest.mark.parametrize(("usual", "other", "lift"), [(0, 1, 2), ("none", "tv", 2), (1, 0, 0)])
+def test_blanks_ahead_do_not_prolong_an_event(usual, other, lift):
+    y, t = steady()
+    is_on = (t % 11 == 785 % 11) & (t <= 785)
+    exog = np.where(t > 785, None, np.where(is_on, other, usual).astype(object))
+    assert_allclose(ahead(y * np.where(is_on, lift, 1), exog).median, 50, atol=8)
+
+
+@pytest.mark.parametrize("rows", [430, 650])
+def test_the_bounds_allow_that_last_years_burst_was_an_accident(rows):
+    y, _ = steady(rows)
+    y.iloc[-385:-365] *= 3
+    assert ahead(y, steps=28).lower.max() < 60
+
+
+def test_a_new_holiday_may_be_open_or_closed():
+    y = steady(71)[0].set_axis(pd.date_range("2023-11-15", periods=71))
+    y[["2023-11-23", "2023-12-25", "2024-01-01"]] = 0
+    day = ahead(y, holidays="US").to_frame().loc["2024-01-15"]
+    assert day["lower"] == 0
+    assert day["upper"] > 55
+
+
+def test_a_dropped_item_stays_unsold_under_promotions():
+    y, t = steady()
+    assert ahead(y * (1 + (t % 5 == 0)) * (t < 600), t % 5 == 0).mean.sum() < 1
+
+
+@pytest.mark.parametrize("first", [1, "tv"])
+def test_a_first_event_after_blanks_widens_the_bounds(first):
+    y, t = steady()
+    found = ahead(y, np.where(t == 795, first, None))
+    assert (found.upper - found.lower)[9] > 1.25 * (found.upper - found.lower)[8]

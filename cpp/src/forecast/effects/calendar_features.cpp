@@ -53,10 +53,8 @@ CalendarFeatures::CalendarFeatures(const Timeline& timeline, const Row& seen, bo
   const bool is_fine = timeline.pace == Pace::kDaily || timeline.pace == Pace::kWeekly;
   has_year_ = is_fine && span > kYearSpan;
   has_month_ = is_fine && has_dates && span > kMonthSpan;
+  is_monthly_ = timeline.pace == Pace::kMonthly && span > kMonthlySpan;
   Date date(days.back());
-  is_monthly_ = date.in_month == 0 &&
-                Date(date.day - 1).in_month == date.day - 1 - days.end()[-2] &&
-                timeline.pace == Pace::kOther && span > kMonthlySpan;
   for (Index t = 0; t < timeline.rows() && (has_year_ || has_month_ || is_monthly_); ++t) {
     date.move_to(days[t]);
     dates_.push_back(date);

@@ -31,11 +31,13 @@ class Effects {
 
  private:
   std::optional<Index> closure_at(Index row) const;
+  void add_effects(Index step, StepOutlook& ahead, double* parts) const;
   std::vector<bool> idle_phases() const;
 
   Timeline timeline_;
   std::vector<EffectInput> inputs_;
   std::vector<bool> is_idle_;  // (cycle)
+  bool has_stopped_ = false, was_closed_ = false;
   std::optional<FittedEffects> fitted_;
   std::vector<double> adjusted_, given_;
   Index closed_since_ = 0;

@@ -21,6 +21,8 @@ constexpr double kFence = 8, kReach = 0.25;
 
 // A value means "closed" if this share of its rows are 0, with a log probability under the second.
 constexpr double kClosedShare = 0.98, kClosedChance = -9;
+// It takes two spells. For a switch, so many days of one count as another.
+constexpr double kLeastSpells = 2, kDaysPerSpell = 14;
 
 // Whether a blank may mean "none", as after a left merge. Rows without a sale often have no inputs
 // at all, and such blanks would give the value away.
@@ -43,20 +45,36 @@ void fill_blanks(Cells& cells, double with) {
   std::replace_if(cells.begin(), cells.end(), [](double x) { return std::isnan(x); }, with);
 }
 
-// Marks the rows that `has(t)` picks, if they were 0 beyond chance. A long spell, such as one
-// price during one stock-out, counts once unless `each_counts`.
+// An event that the blanks ahead repeat ends once it has lasted as long as the longest in the past.
+//   cells: without blanks;  given: with them
+void end_last_event(Cells& cells, const double* given, double usual, Index past) {
+  Index longest = 0;
+  for (Index t = 0, spell = 0; t < length(cells); ++t) {
+    spell = cells[t] == usual ? 0 : spell + 1;
+    if (t < past) longest = std::max(longest, spell);
+    // An event that has never ended may be the new state.
+    if (t == past - 1 && spell == longest &&
+        std::count_if(&cells[0], &cells[past], [&](double x) { return x != usual; }) == spell)
+      return;
+    if (t >= past && std::isnan(given[t]) && spell > longest) cells[t] = usual;
+  }
+}
+
+// Marks the rows that `has(t)` picks, if they were 0 beyond chance. A spell counts once, since one
+// price or one promotion may meet one stock-out.
 template <class Has>
-bool find_closure(const Timeline& timeline, Has has, bool each_counts, EffectInput& input) {
+bool find_closure(const Timeline& timeline, Has has, bool is_switch, EffectInput& input) {
   double rows[2] = {}, zeros[2] = {}, spells = 0;
   for (Index t = 0; t < timeline.past; ++t) {
     if (std::isnan(timeline.values[t])) continue;
     const bool is_picked = has(t);
     rows[is_picked] += 1;
     zeros[is_picked] += timeline.values[t] == 0;
-    spells += is_picked && (each_counts || (t > 0 && !has(t - 1)));
+    spells += is_picked && (t == 0 || !has(t - 1));
     if (rows[1] - zeros[1] > (1 - kClosedShare) * static_cast<double>(timeline.past)) return false;
   }
-  if (zeros[1] < kClosedShare * rows[1] || zeros[0] == rows[0] ||
+  spells += is_switch * std::floor(rows[1] / kDaysPerSpell / static_cast<double>(timeline.day));
+  if (spells < kLeastSpells || zeros[1] < kClosedShare * rows[1] || zeros[0] == rows[0] ||
       spells * std::log((zeros[0] + 1) / (rows[0] + 2)) >= kClosedChance) {
     return false;
   }
@@ -73,15 +91,17 @@ void extend(Row& line, bool is_flag, const Timeline& timeline) {
         static_cast<float>(median_of(line[t - cycle], line[t - 2 * cycle], line[t - 3 * cycle]));
 }
 
-// `cells` has no blanks. An unseen level is the usual one, unless `any_counts`.
-void read_levels(const Cells& cells, const Timeline& timeline, bool any_counts,
-                 EffectInput& input) {
+// `cells` has no blanks, and `given` has. An unseen level is the usual one. Holidays have no
+// `given`, and any of them counts.
+void read_levels(Cells cells, const double* given, const Timeline& timeline, EffectInput& input) {
   std::map<double, std::pair<Index, Index>> seen;  // −count, and the first row
   for (Index t = 0; t < timeline.past; ++t) --seen.try_emplace(cells[t], 0, t).first->second.first;
   std::vector<std::pair<Index, Index>> order;
   for (const auto& level : seen) order.push_back(level.second);
   std::sort(order.begin(), order.end());
+  const bool any_counts = !given;
   const double usual = any_counts ? kNone : cells[order[0].second];
+  if (given) end_last_event(cells, given, usual, timeline.past);
 
   Row line(cells.size());
   for (Index t = 0; t < length(cells); ++t) {
@@ -97,7 +117,7 @@ void read_levels(const Cells& cells, const Timeline& timeline, bool any_counts,
   order.resize(std::min(length(order), 1 + kMaxLevels));
   for (const auto& [count, first] : order) {
     const auto has = [&, level = cells[first]](Index t) { return cells[t] == level; };
-    if (find_closure(timeline, has, length(order) == 2 || any_counts, input)) continue;
+    if (find_closure(timeline, has, length(order) == 2, input)) continue;
     if (cells[first] == usual || length(order) == 2) continue;
     Row& flag = input.levels.emplace_back(timeline.rows());
     for (Index t = 0; t < length(flag); ++t) flag[t] = has(t);
@@ -137,11 +157,14 @@ std::pair<Row, bool> scaled(const Cells& cells, Index past) {
   return {std::move(line), is_flag};
 }
 
-void read_numbers(Cells cells, const Timeline& timeline, EffectInput& input) {
+void read_numbers(const double* column, const Timeline& timeline, EffectInput& input) {
+  Cells cells(column, column + timeline.rows());
   const Index past = timeline.past;
   Cells given(cells.begin(), cells.begin() + past);
   given.erase(std::remove_if(given.begin(), given.end(), [](double x) { return std::isnan(x); }),
               given.end());
+  for (Index t = past; t < timeline.rows() && given.empty(); ++t)
+    input.is_unseen[t] = !std::isnan(cells[t]);
   if (given.empty()) return;
   const auto [least, most] = std::minmax_element(given.begin(), given.end());
   const double low = *least, high = *most;
@@ -156,6 +179,9 @@ void read_numbers(Cells cells, const Timeline& timeline, EffectInput& input) {
     }
   }
   repeat_last(cells, length(given) < past ? quantile(given, 0.5) : low);
+  const Index lows = std::count(&cells[0], &cells[past], low);
+  if (low < high && lows + std::count(&cells[0], &cells[past], high) == past)
+    end_last_event(cells, column, 2 * lows >= past ? low : high, past);
   std::tie(input.line, input.is_flag) = scaled(cells, past);
   if (input.line.empty()) {
     for (Index t = past; t < timeline.rows(); ++t) input.is_unseen[t] = cells[t] != low;
@@ -163,7 +189,9 @@ void read_numbers(Cells cells, const Timeline& timeline, EffectInput& input) {
   }
   extend(input.line, input.is_flag, timeline);
   for (const double end : {low, high})
-    find_closure(timeline, [&](Index t) { return cells[t] == end; }, input.is_flag, input);
+    find_closure(
+        timeline, [&](Index t) { return cells[t] == end; }, input.is_flag && low == 0 && high == 1,
+        input);
 }
 
 Cells holiday_names(const std::vector<Holiday>& holidays, const std::vector<Index>& days) {
@@ -185,19 +213,19 @@ std::vector<EffectInput> read_inputs(const Timeline& timeline, const RowMeaning&
     return inputs.emplace_back(EffectInput{part, {}, false, {}, {}, none, none});
   };
   for (Index i = 0; i < timeline.inputs.rows(); ++i) {
-    Cells cells(timeline.inputs.row(i), timeline.inputs.row(i) + timeline.rows());
     if (std::count(meaning.categories.begin(), meaning.categories.end(), i) == 0) {
-      read_numbers(std::move(cells), timeline, next(kFirstInputPart + i));
+      read_numbers(timeline.inputs.row(i), timeline, next(kFirstInputPart + i));
       continue;
     }
+    Cells cells(timeline.inputs.row(i), timeline.inputs.row(i) + timeline.rows());
     if (blanks_may_count(cells, timeline)) fill_blanks(cells, kNone);
     const auto first = std::find_if(cells.begin(), cells.end(), [](double x) { return x == x; });
     repeat_last(cells, first == cells.end() ? kNone : *first);
-    read_levels(cells, timeline, false, next(kFirstInputPart + i));
+    read_levels(cells, timeline.inputs.row(i), timeline, next(kFirstInputPart + i));
   }
   const std::optional<Calendar>& calendar = meaning.calendar;
   if (calendar && !calendar->holidays.empty() && days_per_step(*calendar) <= 1)
-    read_levels(holiday_names(calendar->holidays, timeline.days), timeline, true,
+    read_levels(holiday_names(calendar->holidays, timeline.days), nullptr, timeline,
                 next(kHolidaysPart));
   return inputs;
 }

@@ -218,6 +218,24 @@ class Regression {
     return sizes;
   }
 
+  // A time of year that has passed only once may have had an accident, and no season.
+  Row unconfirmed_changes() const {
+    Row changes(timeline_.horizon);
+    const std::vector<Index>& days = timeline_.days;
+    const Index first =
+        std::find(target_.seen.begin(), target_.seen.end(), 1.0f) - target_.seen.begin();
+    const auto is_once = [&](Index t) {
+      return static_cast<double>(days[t] - days[first]) < 2 * kDaysInYear;
+    };
+    if (days.empty() || !is_once(timeline_.first_ahead())) return changes;
+    const Row year =
+        sum(ridge_, [](const FeatureColumn& column) { return column.part == kYearPart; });
+    for (Index at = 0, t = timeline_.first_ahead(); at < timeline_.horizon; ++at, ++t) {
+      changes[at] = is_once(t) ? year[t] - year[past_ - 1] : 0;
+    }
+    return changes;
+  }
+
   // Fits the squared errors as calm + share · size.
   std::pair<double, double> calm_and_share(const Row& sizes) const {
     Row sample;
@@ -243,16 +261,15 @@ class Regression {
 
   FittedEffects result(Index parts) {
     const TargetScale& scale = target_.scales[0];
-    FittedEffects found{scale.shift,
-                        {},
-                        {},
-                        Matrix(timeline_.horizon, parts),
-                        coefficient_variances(),
-                        std::vector<double>(parts),
-                        widening(),
-                        scale.values,
-                        rest_,
-                        weights_};
+    FittedEffects found;
+    found.shift = scale.shift;
+    found.parts = Matrix(timeline_.horizon, parts);
+    found.doubts = coefficient_variances();
+    found.sizes.resize(parts);
+    found.widening = widening();
+    found.whole = scale.values;
+    found.rest = rest_;
+    found.weights = weights_;
     // Weak effects on rare sales become factors, which leave 0 at 0.
     double unit = scale.unit;
     const double usual =
@@ -280,11 +297,12 @@ class Regression {
           unit * std::sqrt(kernels().ahead.dot(effect.data(), effect.data(), past_) / (acting + 1));
     }
 
-    const Row sizes = event_sizes();
+    const Row sizes = event_sizes(), unconfirmed = unconfirmed_changes();
     const auto [calm, share] = calm_and_share(sizes);
     for (Index at = 0, t = timeline_.first_ahead(); at < timeline_.horizon; ++at, ++t) {
       const double slope = as_factors ? unit * std::exp(-std::max(found.total[t], 0.0)) : unit;
       found.doubts[at] = slope * slope * (found.doubts[at] + share * sizes[t]);
+      found.unconfirmed.push_back(slope * unconfirmed[at]);
     }
     for (Index t = 0; t < past_; ++t) {
       found.excess.push_back(as_factors ? 0

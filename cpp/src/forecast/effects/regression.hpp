@@ -18,8 +18,10 @@ struct FittedEffects {
   std::vector<double> excess;
   Matrix parts;                // (horizon, parts)
   std::vector<double> doubts;  // (horizon) The variance that the effects add.
-  std::vector<double> sizes;   // (parts) The root mean square of each where it is not 0.
-  double widening;             // Makes up for the noise that the fit took from the past.
+  // (horizon) The year's change since the origin, where that time of year has passed only once.
+  std::vector<double> unconfirmed;
+  std::vector<double> sizes;  // (parts) The root mean square of each where it is not 0.
+  double widening;            // Makes up for the noise that the fit took from the past.
   // (past) The series as fitted with and without the effects, and the weights of its rows.
   Row whole, rest, weights;
 

@@ -27,6 +27,7 @@ Pace pace_of(const std::optional<Calendar>& calendar, Cycles cycles) {
     if (period > 0 && period % 24 == 0) return Pace::kIntraday;
     return period == 7 ? Pace::kDaily : period == 52 ? Pace::kWeekly : Pace::kOther;
   }
+  if (calendar->unit == TimeUnit::kMonths && calendar->step == 1) return Pace::kMonthly;
   const double days = days_per_step(*calendar);
   if (days >= 1) return days == 1 ? Pace::kDaily : days == 7 ? Pace::kWeekly : Pace::kOther;
   const Index day = steps_in_day(calendar, cycles);

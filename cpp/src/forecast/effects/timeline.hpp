@@ -16,7 +16,7 @@ struct RowMeaning {
 };
 
 // How long a step is. Without a calendar it is told from the season.
-enum class Pace { kIntraday, kDaily, kWeekly, kOther };
+enum class Pace { kIntraday, kDaily, kWeekly, kMonthly, kOther };
 Pace pace_of(const std::optional<Calendar>& calendar, Cycles cycles);
 
 // The rows that effects should be fitted on; 0 if there can be none.
