@@ -50,6 +50,7 @@ docs: .venv/with-dev
 bench: .venv/with-bench
 	@test -d "$(DATA)" || { echo "Name the data folder (docs/benchmarks.md): make bench DATA=path"; exit 1; }
 	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py "$(DATA)" || exit 1; done
+	$(BIN)/python benchmarks/fleet_night.py "$(DATA)" nights growth
 
 # Makes the pretrained network's weights again, in about seven minutes on two cores.
 train: .venv/with-train

@@ -16,6 +16,7 @@ cdef object ndarray = np.ndarray
 
 cdef extern from * nogil:
     """
+    #include "io/file.hpp"
     #include "io/paths.hpp"
     static void raise_file_error() {
       try {
@@ -35,12 +36,22 @@ cdef extern from * nogil:
     static void save_model(const surefoot::Model& model, const std::string& path) {
       model.save(surefoot::detail::from_utf8(path));
     }
+    static std::string c_open_draft(const std::string& path, const std::string& folder) {
+      using namespace surefoot::detail;
+      return to_utf8(open_draft(from_utf8(path), from_utf8(folder)));
+    }
+    static void c_commit_draft(const std::string& draft, const std::string& path) {
+      using namespace surefoot::detail;
+      commit_draft(from_utf8(draft), from_utf8(path));
+    }
     static std::string read_model(const std::string& path) {
       return surefoot::read_saved(surefoot::detail::from_utf8(path));
     }
     """
     void raise_file_error()
     void save_model(const CModel& model, const string& path) except +raise_file_error
+    string c_open_draft(const string& path, const string& folder) except +raise_file_error
+    void c_commit_draft(const string& draft, const string& path) except +raise_file_error
     string read_model(const string& path) except +raise_file_error
     string c_saved_kind "surefoot::saved_kind"(const string& data) except +
     const char* c_instruction_set "surefoot::instruction_set"() except +
@@ -60,6 +71,17 @@ cdef string encode_path(path) except *:
     if b"\0" in encoded:
         raise ValueError(f"path must not hold a null character, got {path!r}")
     return encoded
+
+
+def open_draft(path, folder=""):
+    """The path of an empty file that `commit_draft` can put in the place of `path`, atomically."""
+    return os.fsdecode(<bytes>c_open_draft(encode_path(path), encode_path(folder)))
+
+
+def commit_draft(draft, path):
+    cdef string source = encode_path(draft), target = encode_path(path)
+    with nogil:
+        c_commit_draft(source, target)
 
 
 def read_saved(path):

@@ -22,6 +22,7 @@ from surefoot._bridge cimport (
     vector_view,
     watch,
 )
+from surefoot._forecasting.calendar cimport Calendar, make_calendar
 from surefoot._shared.steps cimport CStep, CTrace, make_trace, scalar_step
 
 
@@ -39,19 +40,6 @@ cdef extern from "surefoot/forecaster.hpp" nogil:
         Matrix quantiles
         Matrix parts
         vector[double] persistence
-
-    cdef enum class TimeUnit "surefoot::TimeUnit":
-        kSeconds
-
-    cdef cppclass Holiday "surefoot::Holiday":
-        Index day
-        double name
-
-    cdef cppclass Calendar "surefoot::Calendar":
-        double first_time
-        double step
-        TimeUnit unit
-        vector[Holiday] holidays
 
     cdef cppclass KeptRows "surefoot::KeptRows":
         vector[Index] positions
@@ -93,6 +81,10 @@ cdef extern from "forecast/running_total.hpp" namespace "surefoot::detail" nogil
     Distribution c_running_total "surefoot::detail::running_total"(
         const Distribution&, const vector[double]& levels, vector[double] wanted, double confidence
     ) except +
+
+
+cdef extern from "forecast/at_positions.hpp" namespace "surefoot::detail" nogil:
+    Distribution forecast_at(const Core&, const Index*, MatrixView exog, VectorView levels) except +
 
 
 def upgraded(bytes data, recent):
@@ -195,12 +187,7 @@ cdef class CompiledForecaster(FromOptions):
         return rows.positions, to_array(rows.values), matrix_array(rows.exog), rows.is_stand_in
 
     def set_calendar(self, double first_time, double step, int unit, holidays):
-        """`unit` counts the TimeUnits from 0, and `holidays` are pairs of a day and a name."""
-        cdef Calendar calendar
-        cdef Holiday holiday
-        calendar.first_time, calendar.step, calendar.unit = first_time, step, <TimeUnit>unit
-        for holiday.day, holiday.name in holidays:
-            calendar.holidays.push_back(holiday)
+        cdef Calendar calendar = make_calendar(first_time, step, unit, holidays)
         self.acquire()
         try:
             self.core().set_calendar(calendar)
@@ -267,6 +254,20 @@ cdef class CompiledForecaster(FromOptions):
         try:
             with nogil:
                 ahead = self.core().distribution(steps, rows, wanted)
+        finally:
+            self.release()
+        return to_arrays(ahead)
+
+    def forecast_at(self, const Index[::1] positions, exog, levels):
+        """The same for chosen steps. `exog` has a row for each, also without any columns."""
+        cdef MatrixView rows = matrix_view(exog[: positions.shape[0]])
+        cdef VectorView wanted = vector_view(levels)
+        cdef const Index* first = &positions[0]
+        cdef Distribution ahead
+        self.acquire()
+        try:
+            with nogil:
+                ahead = forecast_at(self.core()[0], first, rows, wanted)
         finally:
             self.release()
         return to_arrays(ahead)

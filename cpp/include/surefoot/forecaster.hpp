@@ -18,6 +18,10 @@
 
 namespace surefoot {
 
+namespace detail {
+struct PackedSeries;
+}
+
 struct ForecasterOptions {
   Index lags = 8;               // Past differences of the series, and of each exogenous column.
   std::optional<Index> season;  // Steps per cycle, such as 24 for hourly data.
@@ -153,9 +157,11 @@ class SUREFOOT_EXPORT Forecaster final : public Model {
                                MatrixView history_exog = {}, const Progress& progress = {}) const;
 
  private:
+  friend struct detail::PackedSeries;
   struct Impl;
   explicit Forecaster(std::unique_ptr<Impl> impl);
 
+  static Forecaster read(detail::Archive& archive);
   const char* kind() const override;
   void write(detail::Archive& archive) const override;
 

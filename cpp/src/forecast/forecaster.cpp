@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "forecast/options.hpp"
+#include "forecast/packed.hpp"
 #include "forecast/reader.hpp"
 #include "forecast/revision.hpp"
 #include "forecast/running_total.hpp"
@@ -410,12 +411,28 @@ const char* Forecaster::kind() const { return kKind; }
 
 void Forecaster::write(detail::Archive& archive) const { impl_->serialize(archive); }
 
+Forecaster Forecaster::read(detail::Archive& archive) {
+  auto impl = std::make_unique<Impl>();
+  impl->serialize(archive);
+  return Forecaster(std::move(impl));
+}
+
 Forecaster Forecaster::from_bytes(std::string_view bytes) {
-  return detail::restore(bytes, kKind, [](detail::Archive& archive) {
-    auto impl = std::make_unique<Impl>();
-    impl->serialize(archive);
-    return Forecaster(std::move(impl));
-  });
+  return detail::restore(bytes, kKind, read);
+}
+
+std::string detail::PackedSeries::pack(const Forecaster& model, std::size_t expected_bytes) {
+  std::string body, kind = kKind, metadata;
+  body.reserve(expected_bytes);
+  Archive archive(body);
+  archive.field("kind", kind);
+  archive.field("metadata", metadata);
+  model.write(archive);
+  return body;
+}
+
+Forecaster detail::PackedSeries::unpack(std::string_view body) {
+  return restore(Body{body, kVersion}, kKind, Forecaster::read);
 }
 
 Forecaster Forecaster::load(const std::filesystem::path& path) {

@@ -30,10 +30,9 @@ struct Body {
 // The body, once the header and the checksum have passed.
 Body unseal(std::string_view bytes);
 
-// The whole of a model's `from_bytes`. `read(Archive&)` returns the model, of this `kind`.
+// `read(Archive&)` returns the model, of this `kind`.
 template <class Read>
-auto restore(std::string_view bytes, const char* kind, Read read) {
-  const Body body = unseal(bytes);
+auto restore(Body body, const char* kind, Read read) {
   const bool is_old = body.version < kVersion;
   const std::string upgraded = is_old ? upgrade(body.fields, body.version) : "";
   Archive archive(is_old ? upgraded : body.fields);
@@ -54,6 +53,12 @@ auto restore(std::string_view bytes, const char* kind, Read read) {
   } catch (const std::invalid_argument& error) {
     throw FormatError(join("the saved model is damaged: ", error.what()));
   }
+}
+
+// The whole of a model's `from_bytes`.
+template <class Read>
+auto restore(std::string_view bytes, const char* kind, Read read) {
+  return restore(unseal(bytes), kind, read);
 }
 
 }  // namespace surefoot::detail

@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 
 #ifdef _WIN32
 File open_to_read(const fs::path& path) { return File(_wfopen(path.c_str(), L"rb")); }
+File open_to_change(const fs::path& path) { return File(_wfopen(path.c_str(), L"r+b")); }
+void keep_access(std::FILE*, const fs::path&) {}
 
 // A new file takes its folder's access list.
 File create(const fs::path& path, bool /*is_private*/) {
@@ -33,6 +35,17 @@ int sync_folder(const fs::path&) { return 0; }  // The C runtime cannot open a f
 std::int64_t size_of(std::FILE* file) { return _filelengthi64(_fileno(file)); }
 #else
 File open_to_read(const fs::path& path) { return File(std::fopen(path.c_str(), "rb")); }
+File open_to_change(const fs::path& path) { return File(std::fopen(path.c_str(), "r+b")); }
+
+// Some file systems have no owners or modes. A group that cannot be kept passes no rights on.
+void keep_access(std::FILE* draft, const fs::path& target) {
+  struct stat old;
+  if (stat(target.c_str(), &old) != 0) return;
+  const int handle = fileno(draft);
+  const bool has_group = fchown(handle, old.st_uid, old.st_gid) == 0 ||
+                         fchown(handle, static_cast<uid_t>(-1), old.st_gid) == 0;
+  fchmod(handle, old.st_mode & (has_group ? 07777 : 07707));
+}
 
 File create(const fs::path& path, bool is_private) {
   const int handle =
@@ -57,35 +70,54 @@ std::int64_t size_of(std::FILE* file) {
   throw fs::filesystem_error("surefoot", path, std::error_code(code, std::generic_category()));
 }
 
-// Returns errno, or 0 once the bytes are on the disk. `old` is the file that they will replace.
-int write_draft(const fs::path& path, std::string_view bytes, fs::file_status old) {
-  const File file = create(path, fs::exists(old));
-  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
-      std::fflush(file.get()) != 0) {
-    return errno;
-  }
-  std::error_code ignored;  // Some file systems have no permissions.
-  if (fs::exists(old)) fs::permissions(path, old.permissions(), ignored);
-  return sync_file(file.get()) == 0 ? 0 : errno;
+// The file that `path` leads to, which need not be there yet.
+fs::path target_of(const fs::path& path) {
+  fs::path target = fs::weakly_canonical(fs::absolute(path));  // It refuses a loop of links.
+  while (fs::is_symlink(target))
+    target = fs::weakly_canonical(target.parent_path() / fs::read_symlink(target));
+  return target;
 }
 
 }  // namespace
 
-void replace_file(const fs::path& path, std::string_view bytes) {
-  const fs::path target = fs::weakly_canonical(path);  // Write through a link, not over it.
+fs::path open_draft(const fs::path& path, const fs::path& folder) {
+  const fs::path target = target_of(path);
   const fs::file_status old = fs::status(target);
-  if (fs::exists(old) && !fs::is_regular_file(old)) {
+  if (fs::exists(old) && !fs::is_regular_file(old))
     fail_on(path, fs::is_directory(old) ? EISDIR : EINVAL);
+  const fs::path draft = (folder.empty() ? target.parent_path() : folder) /
+                         (".surefoot-" + std::to_string(std::random_device()()));
+  if (!create(draft, fs::exists(old))) fail_on(path, errno);
+  return draft;
+}
+
+void commit_draft(const fs::path& draft, const fs::path& path) {
+  const fs::path target = target_of(path);
+  {
+    const File file = open_to_change(draft);
+    if (file) keep_access(file.get(), target);
+    if (!file || sync_file(file.get()) != 0) fail_on(path, errno);
   }
-  const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
-  const fs::path draft = folder / (".surefoot-" + std::to_string(std::random_device()()));
-  std::error_code error(write_draft(draft, bytes, old), std::generic_category()), ignored;
-  if (!error) fs::rename(draft, target, error);
-  if (error) {
+  std::error_code error;
+  fs::rename(draft, target, error);
+  if (error) throw fs::filesystem_error("surefoot", path, error);
+  if (const int code = sync_folder(target.parent_path())) fail_on(path, code);
+}
+
+void replace_file(const fs::path& path, std::string_view bytes) {
+  const fs::path draft = open_draft(path, {});
+  try {
+    File file = open_to_change(draft);
+    if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+        std::fclose(file.release()) != 0) {
+      fail_on(path, errno);
+    }
+    commit_draft(draft, path);
+  } catch (...) {
+    std::error_code ignored;
     fs::remove(draft, ignored);
-    throw fs::filesystem_error("surefoot", path, error);
+    throw;
   }
-  if (const int code = sync_folder(folder)) fail_on(path, code);
 }
 
 InputFile::InputFile(const fs::path& path) : path_(path) {

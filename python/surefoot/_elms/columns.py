@@ -54,7 +54,7 @@ def is_raw(X: Data) -> bool:
     if is_pandas(X):
         return X.ndim == 2 and any(dtype.kind not in "biuf" for dtype in X.dtypes)
     if column_names(X) is not None:
-        import narwhals as nw
+        import narwhals.stable.v2 as nw
 
         types = nw.from_native(X, eager_only=True).schema.dtypes()
         return not all(dtype.is_numeric() or dtype == nw.Boolean for dtype in types)
@@ -202,7 +202,7 @@ def _rows(X: Data) -> Any:
     if is_pandas(X):
         return X.to_numpy(object)
     if column_names(X) is not None:
-        import narwhals as nw
+        import narwhals.stable.v2 as nw
 
         return nw.from_native(X, eager_only=True).rows()
     if isinstance(X, np.ndarray) and X.dtype.kind in "Mm":
@@ -221,7 +221,7 @@ def _columns(X: Data, rows: slice) -> list[_Column]:
     if is_pandas(X):
         parts = [cells for _, cells in X.iloc[rows].items()]
     elif names is not None:
-        import narwhals as nw
+        import narwhals.stable.v2 as nw
 
         frame = nw.from_native(X, eager_only=True)[rows]
         parts = [*map(_unwrapped, frame.iter_columns())]

@@ -1,41 +1,35 @@
 """Forecasts from past cutoffs, beside what then happened."""
 
-from collections.abc import Iterable, Iterator
+from copy import copy
 
 import numpy as np
 
-from surefoot._fleet.future import columns_of
-from surefoot._fleet.state import State
-from surefoot._fleet.threads import Advance
+from surefoot._fleet.state import State, Workers
 from surefoot._forecasting.stamped import FORECAST_FIELDS, Columns
 from surefoot._shared.arguments import integer
 from surefoot._shared.arrays import Floats
+from surefoot._time import segments
+from surefoot._time.calendar import Calendar
+from surefoot._time.keeper import Timekeeper
 from surefoot._time.stamps import Integers, distinct
-from surefoot._time.table import Id, Rows
-from surefoot._time.track import Track
+from surefoot._time.table import Rows
+from surefoot._time.track import Tracks
 
 
-def column_names(quantiles: Iterable[str]) -> tuple[str, ...]:
-    return "cutoff", "position", "step", "observed", *FORECAST_FIELDS, *quantiles, "naive"
-
-
-def find_cutoffs(
-    state: State, history: Iterable[tuple[Track, Rows]], windows: int, step: int
-) -> Integers:
+def find_cutoffs(keeper: Timekeeper, rows: Rows, horizon: int, windows: int, step: int) -> Integers:
     """The last position that each window learns. Steps at which all series close do not count."""
     for name, value in (("windows", windows), ("step", step)):
         if integer(value, name) < 1:
             raise ValueError(f"{name} must be positive, got {value}; use 1 or more")
-    calendar, horizon = state.calendar, state.settings.horizon
-    positions = distinct(*(rows.positions for _, rows in history))
+    calendar, positions = keeper.calendar, distinct(rows.positions)
     needed, back = horizon + (windows - 1) * step + 1, positions
-    if positions.size:
+    if calendar and positions.size:
         first, last = int(positions[0]), int(positions[-1])
-        ticks = calendar.ticks(
-            np.arange(first, last + 1) if state.keeper.absent == "zero" else positions
+        positions = np.arange(first, last + 1) if keeper.absent == "zero" else positions
+        track = Tracks.before(positions[:1], calendar, np.zeros(1, np.int64), 1).passed(
+            (0 * positions, positions), calendar.ticks(positions), np.ones(len(positions), bool)
         )
-        track = Track.before(first, calendar, 0, Rows.none(1)).passed(positions, ticks, ticks)
-        back = track.upcoming(calendar, min(needed, last - first + 1), last, -1)
+        back = track.upcoming(calendar, min(needed, last - first + 1), positions[-1:], -1)[0]
         back = back[back >= first]
     if len(back) < needed:
         raise ValueError(
@@ -47,43 +41,56 @@ def find_cutoffs(
 
 def walk_forward(
     state: State,
-    key: Id,
-    work: tuple[Track, Rows],
+    keeper: Timekeeper,
+    rows: Rows,
     cutoffs: Integers,
     quantiles: dict[str, float],
-    advance: Advance,
-) -> Iterator[Columns]:
-    """A window for each cutoff since the series began. `state` has not learned the series yet."""
-    track, rows = work
-    if not rows.positions.size:
-        return
-    rows = track.spread(rows, "zero") if state.keeper.absent == "zero" else rows
-    for cutoff in cutoffs[cutoffs >= rows.positions[0]]:
-        state.learn(key, (track, rows.between(track.last + 1, cutoff)), advance)
-        track = state.keeper.tracks[key]
-        positions = track.upcoming(state.calendar, state.settings.horizon, cutoff + 1)
-        future = rows.at(positions)
-        ahead = state.forecast(
-            key, positions, future[:, 1:], np.array([*quantiles.values()], float)
+    workers: Workers,
+) -> tuple[Integers, Columns]:
+    """Each row's series, and the columns. A series has a window for each cutoff since it began.
+
+    `state` has learned nothing, and `keeper` has admitted the rows.
+    """
+    assert keeper.calendar
+    assert keeper.tracks is not None
+    rows = keeper.tracks.spread(rows, "zero") if keeper.absent == "zero" else rows
+    calendar, horizon, quiet = keeper.calendar, state.settings.horizon, Workers(workers.n_jobs)
+    windows = []
+    ends = np.r_[rows.positions.min() - 1, cutoffs]
+    for number, cutoff in enumerate(cutoffs):
+        state.learn(
+            keeper, rows.take((ends[number] < rows.positions) & (rows.positions <= cutoff)), quiet
         )
-        yield {
-            "cutoff": np.full(len(positions), cutoff),
-            "position": positions,
-            "step": np.arange(1, len(positions) + 1),
-            "observed": future[:, 0],
-            **columns_of(ahead, quantiles),
-            "naive": _naive(state, key, rows, cutoff, positions),
-        }
-    state.models.pop(key, None)
-    advance(int(np.sum(rows.positions > cutoffs[-1])))
+        keeper, begun = state.keeper, np.flatnonzero(state.tracks.has_begun)
+        part = copy(state)
+        part.keep(begun)
+        positions = part.tracks.upcoming(calendar, horizon, np.full(len(begun), cutoff + 1))
+        steps = begun.repeat(horizon), positions.ravel()
+        future = rows.at(*steps)
+        ahead, seasons = part.forecast(positions, future[:, 1:], [*quantiles.values()], quiet)
+        windows.append(
+            {
+                "series": steps[0],
+                "cutoff": np.full(positions.size, cutoff),
+                "position": steps[1],
+                "step": np.tile(np.arange(1, horizon + 1), len(begun)),
+                "observed": future[:, 0],
+                **dict(zip((*FORECAST_FIELDS, *quantiles), ahead, strict=True)),
+                "naive": _naive(calendar, rows, cutoff, steps, seasons.repeat(horizon)),
+            }
+        )
+        if workers.report:
+            workers.report(number + 1, len(cutoffs))
+    columns = {name: np.concatenate([each[name] for each in windows]) for name in windows[0]}
+    order = np.argsort(series := columns.pop("series"), kind="stable")
+    return series[order], {name: column[order] for name, column in columns.items()}
 
 
-def _naive(state: State, key: Id, rows: Rows, cutoff: int, positions: Integers) -> Floats:
+def _naive(
+    calendar: Calendar, rows: Rows, cutoff: int, steps: segments.Pairs, seasons: Integers
+) -> Floats:
     """The last short season before the cutoff, repeated. Without a season, the last value."""
-    season, calendar = min(state.models[key].seasons_, default=1), state.calendar
-    # Ticks and positions part by an hour at most, and twice a season reaches that far.
-    past = rows.between(cutoff - 2 * season, cutoff)
-    ticks, first_rows = np.unique(calendar.ticks(past.positions), return_index=True)
-    last = calendar.ticks(np.array([cutoff]))[0]
-    sources = last - (last - calendar.ticks(positions)) % season
-    return Rows(ticks, past.values[first_rows], ticks).at(sources)[:, 0]
+    last = calendar.ticks(np.array([cutoff]))
+    ticks = last - (last - calendar.ticks(steps[1])) % seasons
+    sources = calendar.of_ticks(ticks)
+    return np.where(calendar.ticks(sources) == ticks, rows.at(steps[0], sources)[:, 0], np.nan)

@@ -1,31 +1,38 @@
-"""A fleet's file: a ZIP archive of a head, and of each series' model and place on the calendar."""
+"""A fleet's file: a ZIP archive of a head, the ids, the tracks' arrays and the packed models."""
 
+import io
+import json
 import os
-import secrets
-import stat
+import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple, TypeAlias
 
+import numpy as np
+
+from surefoot._bridge import commit_draft, open_draft
 from surefoot._fleet import version_1
 from surefoot._fleet.frames import Layout
 from surefoot._fleet.settings import Settings
 from surefoot._fleet.state import State
-from surefoot._forecasting.forecaster import Forecaster
 from surefoot._forecasting.levels import Levels
 from surefoot._shared import metadata
 from surefoot._shared.arrays import PathLike
 from surefoot._time import saving
+from surefoot._time.table import Id
 
+#: Its models have format 3.
 _VERSION = 2
-_HEAD = "fleet.json"
+_HEAD, _TRACKS = "fleet.json", "tracks/"
+_MEMBER_BYTES = 1 << 20  # Of models, about. So reading and writing take little memory.
 #: What reading an archive with any content may raise.
 _DAMAGE = (
     zipfile.BadZipFile,
     ArithmeticError,
+    AssertionError,
     AttributeError,
     EOFError,
     LookupError,
@@ -35,9 +42,18 @@ _DAMAGE = (
     ValueError,
 )
 
+#: It differs between two files that differ; None for no file.
+Signature: TypeAlias = int | None
 
-def write(state: State, running: dict[str, Any], file: IO[bytes]) -> None:
-    """`running` are arguments that change no result. It takes memory for one series at a time."""
+
+class Saved(NamedTuple):
+    state: State
+    #: The arguments that change no result.
+    running: dict[str, Any]
+    signature: Signature
+
+
+def write(state: State, running: dict[str, Any], file: IO[bytes]) -> Signature:
     head = {
         "version": _VERSION,
         "settings": asdict(state.settings),
@@ -45,20 +61,26 @@ def write(state: State, running: dict[str, Any], file: IO[bytes]) -> None:
         "running": running,
         "time": saving.of_keeper(state.keeper),
         "levels": state.levels.names,
-        "ids": sorted(state.models),
+        "numbers": sorted(state.levels.numbers),
+        "nights": state.nights,
     }
+    sizes = np.fromiter(map(len, state.models), np.int64, len(state.models))
+    members = {_HEAD: metadata.encode(head), "ids.json": json.dumps(state.keeper.ids)}
+    arrays = {} if state.keeper.tracks is None else saving.of_tracks(state.keeper.tracks)
     with zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has no time of day, so equal fleets make equal files.
-        archive.writestr(zipfile.ZipInfo(_HEAD), metadata.encode(head))
-        for number, key in enumerate(sorted(state.models)):
-            track = metadata.encode(saving.of_track(state.keeper.tracks[key]))
-            archive.writestr(zipfile.ZipInfo(f"{number}.json"), track)
-            archive.writestr(
-                zipfile.ZipInfo(f"{number}.surefoot"), state.models[key]._core._to_bytes()
-            )
+        for name, text in members.items():
+            archive.writestr(zipfile.ZipInfo(name), text)
+        for name, array in arrays.items():
+            archive.writestr(zipfile.ZipInfo(_TRACKS + name), array)
+        archive.writestr(zipfile.ZipInfo("sizes"), sizes.tobytes())
+        for number, series in enumerate(_groups(sizes)):
+            archive.writestr(zipfile.ZipInfo(f"models/{number}"), b"".join(state.models[series]))
+        return _signature(archive)
 
 
-def read(file: IO[bytes]) -> tuple[State, dict[str, Any]]:
+def read(file: IO[bytes], *, has_models: bool = True) -> Saved:
+    """Without the models it is quick, and tells only the ids and their places in time."""
     try:
         with zipfile.ZipFile(file) as archive:
             members = archive.infolist()
@@ -67,65 +89,117 @@ def read(file: IO[bytes]) -> tuple[State, dict[str, Any]]:
                 member.compress_type != zipfile.ZIP_STORED for member in members
             ):
                 raise ValueError("its members are compressed or oversized")
+            if len({member.filename for member in members}) < len(members):
+                raise ValueError("it has a member twice")
             head = metadata.decode(archive.read(_HEAD))
-            if head["version"] <= _VERSION:
-                return _restore(head, archive), dict(head["running"])
+            if (version := head["version"]) <= _VERSION:
+                state = (
+                    version_1.upgrade(head, archive)
+                    if version == 1
+                    else _restore(head, archive, has_models)
+                )
+                _check_order(state.keeper.ids)
+                return Saved(state, dict(head["running"]), _signature(archive))
     except _DAMAGE as error:
         raise ValueError(
-            f"this is not a saved Fleet, or it is damaged or cut short ({error}); "
-            "restore the file from a copy"
+            f"{getattr(file, 'name', 'this')} is not a saved Fleet, or it is damaged or cut short "
+            f"({error}); restore the file from a copy"
         ) from error
     raise ValueError(
-        f"the saved Fleet has format {head['version']}, newer than this release; upgrade surefoot"
+        f"the saved Fleet has format {version}, newer than this release; upgrade surefoot"
     )
+
+
+def signature_of(path: PathLike) -> Signature:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _signature(archive)
+    except FileNotFoundError:
+        return None
+    except zipfile.BadZipFile:
+        return 0
+
+
+def save(
+    state: State, running: dict[str, Any], path: PathLike, expected: Signature = None
+) -> Signature:
+    """Replace the file atomically. With a signature, a file that is there must still have it."""
+    draft = open_draft(path)
+    try:
+        with open(draft, "wb") as file:
+            signature = write(state, running, file)
+        if expected is None or not os.path.exists(path):
+            commit_draft(draft, path)
+            return signature
+        with locked(path, waits=True):
+            if signature_of(path) != expected:
+                raise RuntimeError(
+                    f"another job has replaced {path} since this fleet was loaded from it, and "
+                    "saving would lose what that job learned; load it again and run your rows "
+                    "once more, or save under another name"
+                )
+            commit_draft(draft, path)
+        return signature
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once it is whole and on the disk."""
-    target = Path(path).resolve()  # Write through a link, not over it.
-    if target.exists() and not target.is_file():
-        raise IsADirectoryError(f"{path} is not a regular file; pass the path of one")
-    old_mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
-    draft = target.with_name(f".surefoot-{secrets.token_hex(8)}")
+def locked(path: PathLike, *, waits: bool) -> Iterator[None]:
+    """Hold a file or a folder against other jobs. The system lets go of it if the process dies.
+
+    Raises BlockingIOError if it is held, unless it `waits`.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    handle = os.open(path, os.O_RDONLY)
     try:
-        mode = 0o666 if old_mode is None else old_mode
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if old_mode is not None:
-            draft.chmod(old_mode)  # The umask may have narrowed it.
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-    if os.name == "posix":
-        folder = os.open(target.parent, os.O_RDONLY)
         try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+            fcntl.flock(handle, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
+        except BlockingIOError:
+            raise
+        except OSError:  # Some network file systems have no locks. The signatures still hold.
+            pass
+        yield
+    finally:
+        os.close(handle)
 
 
-def _restore(head: dict[str, Any], archive: zipfile.ZipFile) -> State:
-    is_old = head["version"] == 1
-    settings = Settings(**{"absent": "gap"} | head["settings"]).checked()
-    layout = Layout(**{name: value for name, value in head["layout"].items() if name != "stamps"})
-    keeper = (
-        version_1.keeper(head, settings.new_keeper()) if is_old else saving.to_keeper(head["time"])
-    )
-    state = State(settings, layout, keeper, levels=Levels({} if is_old else dict(head["levels"])))
-    for number, key in enumerate(head["ids"] if keeper.calendar else ()):
-        saved = metadata.decode(archive.read(f"{number}.json"))
-        model = archive.read(f"{number}.surefoot")
-        if is_old:
-            core, track = version_1.series(
-                saved, model, state.calendar, 1 + len(settings.exog_cols)
-            )
-        else:
-            core, track = (
-                Forecaster._compiled._from_bytes(model),
-                saving.to_track(saved, state.calendar),
-            )
-        state.models[key], keeper.tracks[key] = Forecaster._restore(core, {}), track
+def _signature(archive: zipfile.ZipFile) -> int:
+    return hash(tuple((member.CRC, member.file_size) for member in archive.infolist()))
+
+
+def _groups(sizes: Any) -> list[slice]:
+    """The series of each member."""
+    starts = np.unique((sizes.cumsum() - sizes) // _MEMBER_BYTES, return_index=True)[1].tolist()
+    return list(map(slice, starts, [*starts[1:], len(sizes)]))
+
+
+def _check_order(ids: list[Id]) -> None:
+    if len({*map(type, ids)}) > 1 or len({*ids}) < len(ids) or sorted(ids) != ids:
+        raise ValueError("its ids are out of order")
+
+
+def _restore(head: dict[str, Any], archive: zipfile.ZipFile, has_models: bool) -> State:
+    settings, keeper = Settings(**head["settings"]).checked(), saving.to_keeper(head["time"])
+    levels = Levels(dict(head["levels"]), {*head["numbers"]})
+    state = State(settings, Layout(**head["layout"]), keeper, levels=levels, nights=head["nights"])
+    ids = list(json.loads(archive.read("ids.json")))
+    ids = [*map(tuple, ids)] if len(settings.id_cols) > 1 else ids
+    names = [name for name in archive.namelist() if name.startswith(_TRACKS)]
+    if ids or names:
+        arrays = {name.removeprefix(_TRACKS): archive.read(name) for name in names}
+        state.keeper = saving.with_tracks(keeper, ids, arrays, 1 + len(settings.exog_cols))
+    sizes = np.frombuffer(archive.read("sizes"), np.int64).reshape(len(ids))
+    if (sizes <= 0).any():
+        raise ValueError("the sizes of its models are wrong")
+    state.models = np.empty(len(ids), object)
+    for number, series in enumerate(_groups(sizes) if has_models else ()):
+        data, own = archive.read(f"models/{number}"), sizes[series].tolist()
+        if sum(own) != len(data):
+            raise ValueError("the sizes of its models are wrong")
+        state.models[series] = np.array([*map(io.BytesIO(data).read, own)], object)
     return state

@@ -1,31 +1,31 @@
 """A table of timestamps goes in, and a table of forecasts comes out."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
-from copy import copy
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
+from pathlib import Path
 from typing import IO, Any, Self
 
 import numpy as np
 
 from surefoot._fleet import backtest, files, future, results, scores
+from surefoot._fleet.compiled import unpacked
 from surefoot._fleet.frames import Layout
+from surefoot._fleet.reading import read_history
 from surefoot._fleet.settings import Settings
-from surefoot._fleet.state import State
-from surefoot._fleet.threads import Advance, map_series
+from surefoot._fleet.state import State, Workers
 from surefoot._forecasting.forecaster import Forecaster
-from surefoot._forecasting.stamped import FORECAST_FIELDS, Columns
-from surefoot._forecasting.steps_ahead import StepsAhead, part_places
+from surefoot._forecasting.stamped import FORECAST_FIELDS
+from surefoot._forecasting.steps_ahead import part_places
 from surefoot._shared.arguments import flag, integer
-from surefoot._shared.arrays import Data, Floats, PathLike
-from surefoot._shared.progress import progress_bar
+from surefoot._shared.arrays import Data, PathLike
+from surefoot._shared.progress import Callback, progress_bar
 from surefoot._shared.public import public
 from surefoot._shared.turns import TakesTurns
 from surefoot._time.stamper import Stamper
-from surefoot._time.stamps import Integers
-from surefoot._time.table import Id, Rows
-from surefoot._time.track import Track
+from surefoot._time.table import Id
 
 
 def _read_only(name: str) -> Any:
@@ -36,9 +36,9 @@ def _read_only(name: str) -> Any:
 class Fleet(TakesTurns):
     """Forecast every series of a long table, night after night, without a refit or the history.
 
-    It keeps a `Forecaster` and its stamps for each id. Frames are pandas or polars, with a row
-    for each id and stamp in any order; one without `id_col` is one series. Results are of the kind
-    last given, sorted by id and time. Seasons follow the wall clock of the time column's zone.
+    It keeps a `Forecaster` and its stamps for each id. Frames are pandas, polars or Arrow, with a
+    row for each id and stamp in any order; one without `id_col` is one series. Results are of the
+    kind last given, sorted by id and time. Seasons follow the wall clock of the time column's zone.
 
     ``fleet[id]`` is a copy of a series' Forecaster, and ``del fleet[id]`` retires the series.
     ``len``, ``in`` and iteration are over the ids. Of the arguments, `n_jobs` and `verbose` may be
@@ -55,8 +55,8 @@ class Fleet(TakesTurns):
         "auto" reads the calendar: a day and a week for steps under a day, a week for days, and a
         year for weeks, months and quarters. At other frequencies each Forecaster finds its own.
     id_col, time_col, target_col : str, default="unique_id", "ds", "y"
-        Ids are text, integers or categories. Stamps are times with or without a zone, dates,
-        periods, ISO text or integer steps.
+        Ids are text, integers or categories. `id_col` may be a list of columns, and an id is then
+        a tuple. Stamps are times with or without a zone, dates, periods, ISO text or integer steps.
     exog_cols : sequence of str, default=()
         Columns of inputs that are known in advance, such as a price or a promotion. They may hold
         text, categories and booleans.
@@ -69,10 +69,10 @@ class Fleet(TakesTurns):
     n_jobs : int, optional
         Threads; -1 is one for each core. The results do not depend on it.
     verbose : bool, default=False
-        Show the progress of `run` and `backtest`.
+        Show the progress of `run`, `forecast`, `explain` and `backtest`.
     **forecaster_options
         For each `Forecaster`, such as `holidays` or `confidence_level`.
-        `random_state` is 0 unless given.
+        Unless given, `random_state` is 0 and `hidden_layer_sizes` is ``()``.
 
     Examples
     --------
@@ -91,6 +91,8 @@ class Fleet(TakesTurns):
     horizon, freq, season = map(_read_only, ("horizon", "freq", "season"))
     id_col, time_col, target_col = map(_read_only, ("id_col", "time_col", "target_col"))
     exog_cols, duplicates, absent = map(_read_only, ("exog_cols", "duplicates", "absent"))
+    #: The file that it was loaded from, and what that held then or at the last save.
+    _source: tuple[Path, files.Signature] | None = None
 
     def __init__(
         self,
@@ -98,7 +100,7 @@ class Fleet(TakesTurns):
         *,
         freq: str | int | None = None,
         season: str | int | tuple[int, int] | None = "auto",
-        id_col: str = "unique_id",
+        id_col: str | Sequence[str] = "unique_id",
         time_col: str = "ds",
         target_col: str = "y",
         exog_cols: Sequence[str] = (),
@@ -116,7 +118,7 @@ class Fleet(TakesTurns):
         if n_jobs == 0:
             raise ValueError("n_jobs is 0; pass a number of threads, or -1 for one for each core")
         self.verbose = bool(verbose)
-        self._state = State(settings, Layout(id_col, time_col), settings.new_keeper())
+        self._state = self._blank_state(settings)
 
     @property
     def freq_(self) -> str | int | None:
@@ -145,14 +147,15 @@ class Fleet(TakesTurns):
             The id, the time, ``observed`` and the fields of `Step`, for each step that was new or
             changed. An absent step has a row too, without an observation.
         """
-        with self._turn:
+        with self._turn, progress_bar("run", self.verbose) as draw:
             state = self._state
-            layout, table, levels = state.read(frame, "frame")
-            steps = self._map("run", state.learn, state.admit(layout, table, levels))
-            steps = steps or {key: [] for key in self}  # They give the ids their type.
+            reading = read_history(state.settings, state.levels, frame)
+            layout, admitted = reading.layout, state.admit(reading)
+            del reading
+            series, steps = state.learn(*admitted, self._workers(draw))
+            columns = {name: steps[name] for name in ("position", *results.STEP_COLUMNS)}
             layout = replace(state.layout, library=layout.library)
-            names = ("position", *results.STEP_COLUMNS)
-            return results.to_frame(steps, names, layout, state.keeper.type, state.instants)
+            return results.to_frame(state.keeper, layout, series, columns)
 
     def forecast(
         self,
@@ -184,15 +187,11 @@ class Fleet(TakesTurns):
         DataFrame
             The id, the time, and ``mean``, ``median``, ``lower`` and ``upper`` as in `Forecast`.
         """
-        extra = future.quantile_columns(quantiles)
-        return self._ahead(
-            exog,
-            start,
-            (*FORECAST_FIELDS, *extra),
-            lambda ahead: future.columns_of(ahead, extra),
-            np.array([*extra.values()], float),
-            cumulative=flag(cumulative, "cumulative"),
+        ahead, unknown = self._forecast(
+            exog, start, quantiles, cumulative=flag(cumulative, "cumulative")
         )
+        results.warn_of_unknown(unknown)
+        return ahead
 
     def explain(self, exog: Data = None, *, start: Any = None) -> Data:
         """What each median of `forecast` is made of. It takes the same `exog` and `start`.
@@ -209,17 +208,11 @@ class Fleet(TakesTurns):
             has_holidays=bool(self._state.settings.holidays),
             taken=("median", "position"),
         )
-        if shared := places.keys() & {self.id_col, self.time_col}:
-            places = {
-                f"{name} (part)" if name in shared else name: at for name, at in places.items()
-            }
-
-        def columns(ahead: StepsAhead) -> Columns:
-            return {"median": ahead.median} | {
-                name: ahead.parts[:, at] for name, at in places.items()
-            }
-
-        return self._ahead(exog, start, ("median", *places), columns, np.empty(0))
+        keys = {*self._state.settings.id_cols, self.time_col}
+        parts = {f"{name} (part)" if name in keys else name: at for name, at in places.items()}
+        ahead, unknown = self._forecast(exog, start, (), parts=parts)
+        results.warn_of_unknown(unknown)
+        return ahead
 
     def backtest(
         self, frame: Data, *, windows: int, step: int, quantiles: Sequence[float] = ()
@@ -247,21 +240,15 @@ class Fleet(TakesTurns):
             the columns of `forecast`, and ``naive``: the last short season, repeated.
         """
         settings, extra = self._state.settings, future.quantile_columns(quantiles)
-        fresh = State(settings, self._state.layout, settings.new_keeper())
-        layout, table, levels = fresh.read(frame, "frame")
-        if not table.ids:
+        fresh = self._blank_state(settings)
+        reading = read_history(settings, fresh.levels, frame)
+        if not reading.table.ids:
             raise ValueError("frame has no rows; pass the history to test on")
-        history = fresh.admit(layout, table, levels)
-        cutoffs = backtest.find_cutoffs(fresh, history.values(), windows, step)
-
-        def test(key: Id, work: tuple[Track, Rows], advance: Advance) -> list[Columns]:
-            return list(backtest.walk_forward(fresh, key, work, cutoffs, extra, advance))
-
-        parts = self._map("backtest", test, history)
-        fresh.keeper.tracks = {key: track for key, (track, _) in history.items()}
-        return results.to_frame(
-            parts, backtest.column_names(extra), layout, table.type, fresh.instants
-        )
+        keeper, rows = fresh.admit(reading)
+        cutoffs = backtest.find_cutoffs(keeper, rows, settings.horizon, windows, step)
+        with progress_bar("backtest", self.verbose) as draw:
+            found = backtest.walk_forward(fresh, keeper, rows, cutoffs, extra, self._workers(draw))
+        return results.to_frame(keeper, fresh.layout, *found, ("cutoff", "position"))
 
     def scores(self, backtest: Data) -> Data:
         """How each series did in a frame that `backtest` returned, over its observed steps.
@@ -273,7 +260,7 @@ class Fleet(TakesTurns):
             of ``naive``. ``bias`` is the mean less the observation, on average, and ``coverage``
             the share within the bounds. With quantiles, ``pinball`` is their mean pinball loss.
         """
-        return scores.of_backtest(backtest, self.id_col, self.time_col)
+        return scores.of_backtest(backtest, self._state.settings.id_cols, self.time_col)
 
     def events(self, steps: Data) -> Data:
         """The spikes, shifts and gaps in a frame that `run` returned.
@@ -283,104 +270,131 @@ class Fleet(TakesTurns):
         DataFrame
             The id, and the columns of `Trace.events`.
         """
-        layout, table = results.read_steps(steps, self.id_col, self.time_col)
+        state = self._state
+        layout, table = results.read_steps(steps, state.settings.id_cols, self.time_col)
         if not table.ids:  # It tells no types.
-            layout = replace(self._state.layout, library=layout.library)
-            nothing = dict.fromkeys(self, ())
-            return results.to_frame(nothing, results.EVENT_COLUMNS, layout, self._state.keeper.type)
-        parts = {key: [results.events_of(each)] for key, each in results.to_traces(table).items()}
-        return results.to_frame(parts, results.EVENT_COLUMNS, layout, table.type)
+            layout = replace(state.layout, library=layout.library)
+            table = table._replace(ids=state.keeper.ids, type=state.keeper.type)
+        return results.events_frame(table, layout)
 
     def save(self, path: PathLike) -> None:
         """Write every series to one file, atomically. `surefoot.load` reads it back.
 
         The file holds each series' recent history.
+
+        Raises
+        ------
+        RuntimeError
+            If the fleet was loaded from `path`, and another job has replaced that file since.
         """
-        with files.replacing(path) as file:
-            self._write(file)
+        with self._turn:
+            source = Path(path).resolve()
+            expected = self._source[1] if self._source and self._source[0] == source else None
+            signature = files.save(self._state, self._running(), path, expected)
+            if expected is not None:
+                self._source = source, signature
 
     def __len__(self) -> int:
-        return len(self._state.models)
+        return len(self._state.keeper.ids)
 
     def __iter__(self) -> Iterator[Any]:
-        with self._turn:
-            return iter(sorted(self._state.models))
+        return iter(self._state.keeper.ids)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._state.models
+        return bool(self._state.keeper.numbers([key])[0] >= 0)
 
     def __getitem__(self, key: Any) -> Forecaster:
-        with self._turn:  # A copy, since the fleet would not know of rows fed to the model itself.
-            model, keeper = copy(self._state.models[self._known(key)]), self._state.keeper
-            model._stamper = Stamper(keeper, self.time_col, None).on(keeper.tracks[key])
-            model._levels, model._input_names = self._state.levels, [*self.exog_cols] or None
-            model._core.set_categories(model._levels.names)
-            vars(model)["holidays"] = self._state.settings.holidays
+        with self._turn:
+            state, number = self._state, self._number(key)
+            core = Forecaster._compiled._from_bytes(unpacked(state.models[number]))
+            core.set_categories(state.levels.names)
+            saved = {"input_names": [*self.exog_cols] or None, "holidays": state.settings.holidays}
+            model = Forecaster._restore(core, saved | {"levels": state.levels.names})
+            track = state.tracks.take(np.array([number]))
+            model._stamper = Stamper(state.keeper, self.time_col, None).on(track)
             return model
 
     def __delitem__(self, key: Any) -> None:
         with self._turn:
-            del self._state.models[self._known(key)], self._state.keeper.tracks[key]
+            self._state.keep(np.delete(np.arange(len(self)), self._number(key)))
 
     def __repr__(self) -> str:
         return f"<Fleet of {len(self)} series, horizon={self.horizon}, freq={self.freq_!r}>"
 
+    def __copy__(self) -> Self:
+        """A copy that learns on its own. The two share each series until it changes."""
+        with self._turn:
+            other = type(self).__new__(type(self))
+            state = replace(self._state, models=self._state.models.copy())
+            vars(other).update(self._running(), _state=state, _source=self._source)
+            return other
+
     def __getstate__(self) -> bytes:
-        self._write(file := io.BytesIO())
+        with self._turn:
+            files.write(self._state, self._running(), file := io.BytesIO())
         return file.getvalue()
 
     def __setstate__(self, saved: bytes) -> None:
         vars(self).update(vars(self._read(io.BytesIO(saved))))
 
-    def _write(self, file: IO[bytes]) -> None:
-        with self._turn:
-            files.write(self._state, {"n_jobs": self.n_jobs, "verbose": self.verbose}, file)
+    @staticmethod
+    def _blank_state(settings: Settings) -> State:
+        return State(settings, Layout(settings.id_cols, settings.time_col), settings.new_keeper())
 
     @classmethod
     def _read(cls, file: IO[bytes]) -> Self:
         fleet = cls.__new__(cls)
-        fleet._state, running = files.read(file)
+        fleet._state, running, signature = files.read(file)
         fleet.n_jobs, fleet.verbose = running.get("n_jobs"), running.get("verbose", False)
+        if hasattr(file, "name"):
+            fleet._source = Path(os.fsdecode(file.name)).resolve(), signature
         return fleet
 
-    def _ahead(
+    def _running(self) -> dict[str, Any]:
+        return {"n_jobs": self.n_jobs, "verbose": self.verbose}
+
+    def _workers(self, report: Callback | None = None) -> Workers:
+        return Workers(1 if self.n_jobs is None else integer(self.n_jobs, "n_jobs") or 1, report)
+
+    def _number(self, key: Id) -> int:
+        if (number := int(self._state.keeper.numbers([key])[0])) < 0:
+            raise KeyError(f"the fleet has no series {key!r}; its first ids are {list(self)[:5]}")
+        return number
+
+    def _forecast(
         self,
         exog: Data,
         start: Any,
-        names: Sequence[str],
-        columns: Callable[[StepsAhead], Columns],
-        levels: Floats,
+        quantiles: Sequence[float],
         *,
         cumulative: bool = False,
-    ) -> Data:
-        with self._turn:
-            state = self._state
-            if state.keeper.calendar is None:
+        parts: Mapping[str, int] | None = None,
+    ) -> tuple[Data, list[Id]]:
+        """The frame, and the ids that have no value yet. With `parts` it is that of `explain`."""
+        with self._turn, progress_bar("explain" if parts else "forecast", self.verbose) as draw:
+            state, levels = self._state, future.quantile_columns(quantiles)
+            if state.keeper.tracks is None:
                 raise ValueError("the fleet has no rows yet; call run(frame) first")
             positions = future.upcoming(state, start)
-            inputs = future.inputs(state, exog, positions)
-
-            def predict(key: Id, wanted: Integers, _: Advance) -> list[Columns]:
-                ahead = state.forecast(key, wanted, inputs[key], levels, cumulative=cumulative)
-                return [columns(ahead) | {"position": wanted}]
-
-            parts = map_series(predict, positions, self.n_jobs)
-            results.warn_if_unknown(parts)
-            return results.to_frame(
-                parts, ("position", *names), state.layout, state.keeper.type, state.instants
-            )
-
-    def _known(self, key: Id) -> Id:
-        if key not in self:
-            raise KeyError(f"the fleet has no series {key!r}; its first ids are {list(self)[:5]}")
-        return key
-
-    def _map(
-        self,
-        label: str,
-        task: Callable[[Id, tuple[Track, Rows], Advance], list[Columns]],
-        work: dict[Id, tuple[Track, Rows]],
-    ) -> dict[Id, list[Columns]]:
-        total = sum(len(rows.positions) for _, rows in work.values())
-        with progress_bar(label, self.verbose) as draw:
-            return map_series(task, work, self.n_jobs, draw and (lambda done: draw(done, total)))
+            fields = state.forecast(
+                positions,
+                future.inputs(state, exog, positions),
+                [*levels.values()],
+                self._workers(draw),
+                cumulative=cumulative,
+                parts=1 + max(parts.values()) if parts else 0,
+            )[0]
+            columns = dict(zip((*FORECAST_FIELDS, *levels), fields, strict=False))
+            median = columns["median"]
+            if parts:
+                columns = {"median": median} | {
+                    name: fields[len(FORECAST_FIELDS) + at] for name, at in parts.items()
+                }
+            series = np.arange(len(positions)).repeat(self.horizon)
+            unknown = [
+                *map(
+                    state.keeper.ids.__getitem__, np.flatnonzero(np.isnan(median[:: self.horizon]))
+                )
+            ]
+            columns = {"position": positions.ravel()} | columns
+            return results.to_frame(state.keeper, state.layout, series, columns), unknown

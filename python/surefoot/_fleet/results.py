@@ -1,74 +1,75 @@
 """The frames that a fleet returns, and reading them back."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from surefoot._fleet.frames import Frame, Layout
+from surefoot._fleet.frames import Coded, Frame, Layout
 from surefoot._forecasting.stamped import Columns
 from surefoot._shared.arrays import Data
 from surefoot._shared.trace import FIELDS, Trace, find_events
 from surefoot._shared.warn import warn
+from surefoot._time import segments
+from surefoot._time.keeper import Timekeeper
 from surefoot._time.stamps import Integers, StampType
 from surefoot._time.table import Id, Table, name_of
 
 STEP_COLUMNS = ("observed", *FIELDS)
-EVENT_COLUMNS = ("start", "end", "rows", "kind", "peak_score")
-
-#: The columns that become stamps, and the types of all that are not floats.
-_TIMES = ("position", "cutoff", "start", "end")
-_TYPES = {"is_outlier": bool, "kind": str} | dict.fromkeys(("step", "rows", *_TIMES), np.int64)
 
 
 def to_frame(
-    parts: Mapping[Id, Sequence[Columns]],
-    names: Iterable[str],
+    keeper: Timekeeper,
     layout: Layout,
-    stamps: StampType,
-    to_instants: Callable[[list[Id], list[int], Integers], Integers] | None = None,
+    series: Integers,
+    columns: Columns,
+    times: Sequence[str] = ("position",),
 ) -> Data:
-    """Each series' parts, one below the other. The column "position" becomes the time column.
-
-    Columns of times hold what `to_instants` takes, by default instants.
-    """
-    ids = sorted(parts)
-    columns = {}
-    for name in names:
-        pieces = [part[name] for key in ids for part in parts[key]]
-        column = np.concatenate(pieces) if pieces else np.empty(0, _TYPES.get(name, float))
-        counts = [sum(len(part[name]) for part in parts[key]) for key in ids]
-        if name in _TIMES:
-            codes, distinct = pd.factorize(
-                to_instants(ids, counts, column) if to_instants else column
-            )
-            column = stamps.write(distinct).take(codes)
-        columns[layout.time_col if name == "position" else name] = column
-    return layout.write(ids, counts, columns)
+    """The columns in `times` hold positions. The one called "position" becomes the time column."""
+    written: dict[str, object] = {}
+    for name, column in columns.items():
+        if name in times and keeper.calendar and keeper.tracks:
+            column = keeper.calendar.instants(column, keeper.tracks.shift[series])
+        written[layout.time_col if name == "position" else name] = (
+            _stamps(column, keeper.type) if name in times else column
+        )
+    return layout.write(keeper.ids, series, written)
 
 
-def read_steps(steps: Data, id_col: str | None, time_col: str) -> tuple[Layout, Table]:
-    return Frame(steps, "steps").read(id_col, time_col, dict.fromkeys(STEP_COLUMNS, ()))
+def read_steps(steps: Data, id_cols: Sequence[str], time_col: str) -> tuple[Layout, Table]:
+    return Frame(steps, "steps").read(id_cols, time_col, dict.fromkeys(STEP_COLUMNS, ()))
 
 
-def to_traces(table: Table) -> dict[Id, Trace]:
-    """From what `read_steps` gives. The index of each holds instants."""
+def to_trace(table: Table) -> Trace:
+    """From what `read_steps` gives. Its index holds instants."""
     columns = dict(zip(STEP_COLUMNS, table.values.T, strict=True))
     columns["is_outlier"] = columns["is_outlier"] == 1
-    whole = Trace(**columns, index=table.instants[table.stamp])
-    return {key: whole[rows] for key, rows in table.slices().items()}
+    return Trace(**columns, index=table.instants[table.stamp])
 
 
-def events_of(trace: Trace) -> Columns:
+def events_frame(table: Table, layout: Layout) -> Data:
+    """An ordinary row without a value parts the series, so that no event runs into the next."""
+    parting = np.zeros(len(STEP_COLUMNS))
+    parting[[STEP_COLUMNS.index("observed"), STEP_COLUMNS.index("cleaned")]] = np.nan
+    rows = np.insert(
+        np.arange(len(table.series)), np.flatnonzero(segments.is_new(table.series))[1:], -1
+    )
+    trace = to_trace(
+        table._replace(values=np.r_[table.values, parting[None]][rows], stamp=table.stamp[rows])
+    )
     events = find_events(trace)
-    return events | {side: trace.index[events[side]] for side in ("start", "end")}
+    stamps = {side: _stamps(trace.index[events[side]], table.type) for side in ("start", "end")}
+    return layout.write(table.ids, table.series[rows[events["start"]]], events | stamps)
 
 
-def warn_if_unknown(forecasts: Mapping[Id, Sequence[Columns]]) -> None:
-    if unknown := [
-        key for key, (part,) in forecasts.items() if not np.isfinite(part["median"]).all()
-    ]:
+def warn_of_unknown(ids: Sequence[Id]) -> None:
+    if ids:
         warn(
-            f"{name_of(min(unknown))} has no value yet, so its forecast is NaN "
-            f"({len(unknown)} such series); give it rows that are not missing"
+            f"{name_of(min(ids))} has no value yet, so its forecast is NaN "
+            f"({len(ids)} such series); give it rows that are not missing"
         )
+
+
+def _stamps(instants: Integers, kind: StampType) -> Coded:
+    codes, distinct = pd.factorize(instants)
+    return Coded(kind.write(distinct), codes)

@@ -1,6 +1,7 @@
 """How each series did in a backtest."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,14 +12,16 @@ _NEEDED = ("observed", "mean", "median", "lower", "upper", "naive")
 _QUANTILE = re.compile(r"q\d[\d.e-]*")
 
 
-def of_backtest(backtest: Data, id_col: str, time_col: str) -> Data:
+def of_backtest(backtest: Data, id_cols: Sequence[str], time_col: str) -> Data:
     frame = Frame(backtest, "backtest")
     if lacking := [name for name in _NEEDED if name not in frame.columns]:
         raise ValueError(
             f"backtest lacks the column {lacking[0]!r}; pass a frame that Fleet.backtest returned"
         )
-    levels = [name for name in frame.columns if _QUANTILE.fullmatch(str(name)) and name != id_col]
-    layout, table = frame.read(id_col, time_col, dict.fromkeys((*_NEEDED, *levels), ()))
+    levels = [
+        name for name in frame.columns if _QUANTILE.fullmatch(str(name)) and name not in id_cols
+    ]
+    layout, table = frame.read(id_cols, time_col, dict.fromkeys((*_NEEDED, *levels), ()))
     observed, mean, median, lower, upper, naive = table.values.T[: len(_NEEDED)]
     losses = {
         "mae": abs(median - observed),
@@ -38,4 +41,4 @@ def of_backtest(backtest: Data, id_col: str, time_col: str) -> Data:
         return np.asarray(sums / np.where(rows, rows, np.nan))
 
     columns = {name: by_series(loss) for name, loss in losses.items()}
-    return layout.write(table.ids, [1] * len(table.ids), columns)
+    return layout.write(table.ids, np.arange(len(table.ids)), columns)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from surefoot._fleet.compiled import packed
 from surefoot._forecasting.forecaster import Forecaster
 from surefoot._shared.arguments import seed_from, text
 from surefoot._shared.trace import FIELDS
@@ -24,7 +26,7 @@ class Settings:
     horizon: int
     freq: str | int | None
     season: Any
-    id_col: str
+    id_col: str | Sequence[str]
     time_col: str
     target_col: str
     exog_cols: Sequence[str]
@@ -36,8 +38,10 @@ class Settings:
         """With each value in one spelling, so that equal settings compare equal."""
         inputs = (self.exog_cols,) if isinstance(self.exog_cols, str) else self.exog_cols
         inputs = tuple(text(name, "each of exog_cols") for name in inputs)
-        names = [text(getattr(self, name), name) for name in ("id_col", "time_col", "target_col")]
-        if len({*names, *inputs}) < len(names) + len(inputs) or _RESERVED & {*names[:2]}:
+        several = isinstance(self.id_col, list | tuple) and self.id_col
+        ids = tuple(text(name, "id_col") for name in several or [self.id_col])
+        names = [*ids, text(self.time_col, "time_col"), text(self.target_col, "target_col")]
+        if len({*names, *inputs}) < len(names) + len(inputs) or _RESERVED & {*names[:-1]}:
             raise ValueError(
                 f"the columns {[*names, *inputs]} must all differ, and id_col and time_col must "
                 f"be none of {sorted(_RESERVED)}, which the results have; rename one"
@@ -49,7 +53,7 @@ class Settings:
         seed = self.options.get("random_state")
         options = self.options.copy()
         options["random_state"] = 0 if seed is None else seed_from(seed)
-        model = Forecaster(horizon=self.horizon, season=self.season, **options)
+        model = replace(self, options=options).new_model(self.season)
         model.update(0.0, np.zeros(len(inputs)) if inputs else None)  # It may refuse so many.
         return replace(
             self,
@@ -57,16 +61,27 @@ class Settings:
             season=model.season,
             freq=checked_freq(self.freq),
             absent=checked_absent(self.absent),
+            id_col=ids if len(ids) > 1 else ids[0],
             exog_cols=inputs,
             options={name: getattr(model, name) for name in sorted(options)},
         )
+
+    @property
+    def id_cols(self) -> tuple[str, ...]:
+        return (self.id_col,) if isinstance(self.id_col, str) else tuple(self.id_col)
 
     @property
     def holidays(self) -> str | None:
         return self.options.get("holidays")
 
     def new_model(self, season: Any) -> Forecaster:
-        return Forecaster(horizon=self.horizon, season=season, **self.options)
+        """The one-step model is linear unless told otherwise, which takes a seventh of the room."""
+        options: dict[str, Any] = {"hidden_layer_sizes": (), **self.options}
+        return Forecaster(horizon=self.horizon, season=season, **options)
+
+    def blank_model(self, season: Any) -> NDArray[Any]:
+        """Packed, in an array of one."""
+        return np.array([packed(self.new_model(season)._core._to_bytes())], object)
 
     def new_keeper(self) -> Timekeeper:
         return Timekeeper(self.freq, self.absent, self.duplicates)

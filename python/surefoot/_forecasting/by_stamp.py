@@ -16,7 +16,7 @@ from surefoot._time.checks import refuse_too_long
 from surefoot._time.stamper import Stamper
 from surefoot._time.stamps import Integers, among, distinct
 from surefoot._time.table import Rows, Table
-from surefoot._time.track import Track
+from surefoot._time.track import Tracks
 
 if TYPE_CHECKING:
     from surefoot._forecasting.forecaster import Forecaster
@@ -31,31 +31,61 @@ def run(model: "Forecaster", y: Floats, exog: Inputs, index: Any) -> Trace | Non
     if (found := model._admit(index, np.where(np.isin(y, marks), np.nan, y), inputs)) is None:
         return None
     stamper, rows, positions = found
-    calendar, track, absent = stamper.calendar, stamper.keeper.tracks[None], stamper.keeper.absent
+    calendar, track, absent = stamper.calendar, stamper.tracks, stamper.keeper.absent
     stamped.check_dates(calendar, model.holidays)
     core = _with_season(model, stamper, rows)
-    parts, before = [stamped.unlearned(positions[:0], y[:0])], core.n_seen()
+    parts, before = [stamped.unlearned(y[:0]) | {"position": positions[:0]}], core.n_seen()
     try:
         if rows.positions.size:
-            track, steps = stamped.learn(core, calendar, track, rows, absent)
-            parts.append(steps)
+            lesson = stamped.Lesson(calendar, track, rows, absent)
+            parts.append(_learn(core, lesson))
+            track = lesson.tracks_after()
         before = -1
     finally:
         if core.n_seen() > before:  # Ctrl-C leaves the track for `caught_up` to mend.
             model._core, model._stamper = core, stamper.on(track)
 
-    if track.first <= track.last < positions.max():  # A copy predicts the rows that wait.
+    if (
+        track.has_begun[0] and track.last[0] < positions.max()
+    ):  # A copy predicts the rows that wait.
         waiting = distinct(positions[positions > track.last])
-        rows = Rows(
-            waiting, track.held.merged(["last"] * (1 + inputs.shape[1])).at(waiting), waiting
+        values = track.held.merged(["last"] * (1 + inputs.shape[1])).at(0 * waiting, waiting)
+        lesson = stamped.Lesson(
+            calendar, track, Rows(0 * waiting, waiting, values, waiting), absent
         )
-        parts.append(stamped.learn(copy(model)._core, calendar, track, rows, absent)[1])
+        parts.append(_learn(copy(model)._core, lesson))
     learned = np.concatenate([part["position"] for part in parts])
-    is_there, fields = among(positions, learned), stamped.unlearned(positions, y)
+    is_there, fields = among(positions, learned), stamped.unlearned(y)
     places = learned.searchsorted(positions[is_there])
     for name in FIELDS:
         fields[name][is_there] = np.concatenate([part[name] for part in parts])[places]
     return Trace(*(fields[name] for name in FIELDS), observed=y.copy(), index=index)
+
+
+def _learn(core: CompiledForecaster, lesson: stamped.Lesson) -> stamped.Columns:
+    _, positions, values, _ = lesson.given
+    trace = core.place(positions, values[:, 0], values[:, 1:] if values.shape[1] > 1 else None)[0]
+    fields = lesson.results({name: getattr(trace, name) for name in FIELDS})
+    return fields | {"position": lesson.steps.positions}
+
+
+def _date(
+    model: "Forecaster",
+    core: CompiledForecaster,
+    stamper: Stamper,
+    positions: Integers,
+    *,
+    is_ahead: bool = False,
+) -> None:
+    if dates := stamped.dates_of(
+        stamper.calendar, stamper.tracks, positions, model.holidays, is_ahead=is_ahead
+    ):
+        core.set_calendar(dates.first_times[0], dates.step, dates.unit, dates.holidays)
+
+
+def _season(model: "Forecaster", stamper: Stamper, rows: Rows) -> Any:
+    takes_it = stamped.takes_calendar_season(stamper.calendar, model.season, stamper.tracks, rows)
+    return stamped.calendar_season(stamper.calendar) if takes_it[0] else model.season
 
 
 def forecast(
@@ -71,8 +101,8 @@ def forecast(
         model._core.forecast(steps, exog, levels)  # It says what is wrong.
     positions, slots, inputs = _inputs_ahead(model, steps, exog, (stamper, track, given))
     if stamper.has_freq:
-        stamped.date(model._core, stamper.calendar, track, positions, model.holidays, is_ahead=True)
-    ahead = stamped.forecast(model._core, slots, inputs, levels, model.horizon)
+        _date(model, model._core, stamper.on(track), positions, is_ahead=True)
+    ahead = StepsAhead(*model._core.forecast_at(slots + model._next_position(), inputs, levels))
     return ahead, stamper.write(positions) if stamper.has_freq else None
 
 
@@ -111,33 +141,32 @@ def on_grid(
     absent = "zero" if model.absent == "zero" else "gap"
     stamper.keeper = replace(stamper.keeper, freq=model.freq or model.freq_, given_absent=absent)
     stamper, rows, positions = stamper.admit(table.holding(np.zeros(len(values)), values), 0)
-    calendar, track = stamper.calendar, stamper.keeper.tracks[None]
+    calendar = stamper.calendar
     first = int(calendar.ticks(rows.positions[:1])[0])
     grid = stamped.by_slot(calendar.slots(rows.positions, first), rows.values)
     grid[np.isnan(grid[:, 0]), 1:] = 0 if absent == "zero" else np.nan
-    season = stamped.season_on(calendar, model.season, track, rows)
-    return grid[:, 1:], calendar.slots(positions, first), season
+    return grid[:, 1:], calendar.slots(positions, first), _season(model, stamper, rows)
 
 
 def _with_season(model: "Forecaster", stamper: Stamper, rows: Rows) -> CompiledForecaster:
     """A new calendar gives a new core, if the window has every row that it must learn again."""
-    core, calendar, track = model._core, stamper.calendar, stamper.keeper.tracks[None]
+    core, calendar = model._core, stamper.calendar
     if not stamper.has_freq:
         return core
     if model.freq_ != calendar.freq or not core.n_seen():
-        season = stamped.season_on(calendar, model.season, track, rows)
+        season = _season(model, stamper, rows)
         positions, values, inputs, stand_ins = core.history()
         if season != model.season and len(positions) == core.n_seen() and not any(stand_ins):
             core = CompiledForecaster(core._options() | model._to_options({"season": season}))
             core.set_categories(model._levels.names)
-            stamped.date(core, calendar, track, rows.positions, model.holidays)
+            _date(model, core, stamper, rows.positions)
             if positions:
                 core.place(np.array(positions), values, inputs if inputs.shape[1] else None)
-    stamped.date(core, calendar, track, rows.positions, model.holidays)
+    _date(model, core, stamper, rows.positions)
     return core
 
 
-def _future(model: "Forecaster", exog: Inputs, index: Any) -> tuple[Stamper, Track, Rows | None]:
+def _future(model: "Forecaster", exog: Inputs, index: Any) -> tuple[Stamper, Tracks, Rows | None]:
     """The last is `exog` by position, if it has stamps."""
     assert model._stamper
     track = model._stamper.track(model._next_position())
@@ -148,7 +177,7 @@ def _future(model: "Forecaster", exog: Inputs, index: Any) -> tuple[Stamper, Tra
     ):
         return model._stamper, track, None
     track.check_width(np.empty((0, 1 + exog.shape[1])))
-    return model._stamper, track, model._stamper.keeper.locate_inputs(table.holding(exog))[None]
+    return model._stamper, track, model._stamper.keeper.locate_inputs(table.holding(exog))
 
 
 def _fits(model: "Forecaster", steps: int, exog: Inputs) -> bool:
@@ -157,13 +186,14 @@ def _fits(model: "Forecaster", steps: int, exog: Inputs) -> bool:
 
 
 def _inputs_ahead(
-    model: "Forecaster", steps: int, exog: Inputs, future: tuple[Stamper, Track, Rows | None]
+    model: "Forecaster", steps: int, exog: Inputs, future: tuple[Stamper, Tracks, Rows | None]
 ) -> tuple[Integers, Integers, Floats]:
     """The next open positions, their slots, and a row of inputs for each."""
     stamper, track, given = future
     calendar = stamper.calendar
-    positions = track.upcoming(calendar, steps)
+    wanted = track.upcoming(calendar, steps)
     if given is not None:
-        exog = track.future(calendar, None, given, positions, stamper.keeper.type)
-    slots = calendar.slots(positions, track.base + model._next_position())
+        exog = track.future(calendar, [None], given, wanted, stamper.keeper.type)
+    positions = wanted[0]
+    slots = calendar.slots(positions, track.base[0] + model._next_position())
     return positions, slots, np.empty((steps, 0)) if exog is None else exog

@@ -39,6 +39,9 @@ class CompiledForecaster(Model):
     def forecast(
         self, steps: int, exog: NDArray[Any] | None, levels: Floats
     ) -> tuple[Floats, ...]: ...
+    def forecast_at(
+        self, positions: NDArray[Any], exog: NDArray[Any], levels: Floats
+    ) -> tuple[Floats, ...]: ...
     def simulate(
         self,
         steps: int,

@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from surefoot._forecasting.steps_ahead import StepsAhead
-from surefoot._shared.arguments import reals
+from surefoot._forecasting.steps_ahead import StepsAhead, checked_levels
 from surefoot._shared.arrays import Floats
 from surefoot._shared.public import public
 
@@ -118,14 +117,9 @@ class Forecast:
         """
         if self._levels is None or self._quantiles is None:
             raise ValueError("this Forecast holds no quantiles; get one from Forecaster.forecast")
-        given = np.asarray(q).tolist()
-        levels, wanted = self._levels, np.array(reals(given, "q"))
-        if not ((levels[0] <= wanted) & (wanted <= levels[-1])).all():
-            raise ValueError(
-                f"q must lie from {levels[0]:g} to {levels[-1]:g}, got {q}; use 0.9 for 90%"
-            )
-        found = np.array([np.interp(wanted, levels, step) for step in self._quantiles])
-        return found[:, 0] if isinstance(given, int | float) else found
+        wanted = checked_levels(q, "q")
+        found = np.array([np.interp(wanted, self._levels, step) for step in self._quantiles])
+        return found if np.ndim(q) else found[:, 0]
 
     def to_frame(self) -> Any:
         """A pandas frame of mean, median, lower and upper, by `index` or else by the step ahead."""

@@ -139,7 +139,7 @@ class Forecaster(ForecasterArguments, StreamModel):
             levels = self._levels
             index = pd.Index(positions, dtype=np.int64, name="position")
             if stamper := self._on_calendar:
-                ticks = index.to_numpy() + stamper.keeper.tracks[None].base
+                ticks = index.to_numpy() + stamper.tracks.base
                 steps = stamper.calendar.of_ticks(ticks)
                 is_real = stamper.calendar.ticks(steps) == ticks  # Spring skips an hour.
                 index, values, inputs = (

@@ -23,9 +23,13 @@ class Levels:
 
     #: For each input that holds levels, by its place: the first spelling of each code.
     names: dict[int, dict[float, str]] = field(default_factory=dict)
+    #: The inputs that have held numbers, for an owner that cannot ask its window.
+    numbers: set[int] = field(default_factory=set)
 
     def copy(self) -> Self:
-        return type(self)({place: known.copy() for place, known in self.names.items()})
+        return type(self)(
+            {place: known.copy() for place, known in self.names.items()}, {*self.numbers}
+        )
 
     def read(
         self, place: int, name: Any, column: Any, has_numbers: Callable[[int], bool]
@@ -37,7 +41,7 @@ class Levels:
         is_declared = getattr(getattr(column, "dtype", None), "name", "") == "category"
         if isinstance(column, list):
             rows, cells = np.arange(len(column)), column
-        elif column.dtype.kind == "O" or place in self.names:
+        elif column.dtype.kind in "OU" or place in self.names:
             rows, cells = column.factorize()
         else:
             return None
@@ -88,7 +92,7 @@ def may_hold_levels(exog: Data) -> bool:
         kinds = exog.dtypes if column_names(exog) else [exog.dtype]
         return any(kind.to_python() is str for kind in kinds)
     if is_pandas(exog):
-        return any(kind.kind == "O" for kind in (exog.dtypes if exog.ndim > 1 else [exog.dtype]))
+        return any(kind.kind in "OU" for kind in (exog.dtypes if exog.ndim > 1 else [exog.dtype]))
     if isinstance(exog, list | tuple):
         return any(map(may_hold_levels, exog))
     return isinstance(exog, str) or (isinstance(exog, np.ndarray) and exog.dtype.kind in "OUT")

@@ -1,136 +1,138 @@
-"""A compiled Forecaster on a calendar: one with stamps, or a series of a Fleet."""
+"""Forecasters on a calendar: one with stamps, or the series of a Fleet."""
 
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._forecasting.compiled import CompiledForecaster
 from surefoot._forecasting.holidays import holidays_of
-from surefoot._forecasting.steps_ahead import StepsAhead
 from surefoot._shared.arrays import Floats
 from surefoot._shared.trace import FIELDS
+from surefoot._time import segments
 from surefoot._time.calendar import Calendar
-from surefoot._time.stamps import DAY, YEAR, Integers, distinct
+from surefoot._time.segments import Mask
+from surefoot._time.stamps import DAY, YEAR, Integers
 from surefoot._time.table import Rows
-from surefoot._time.track import Track
+from surefoot._time.track import Tracks
 
 #: Columns of equal length.
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
-#: What `forecast` gives before the quantiles.
+#: What a forecast gives before the quantiles.
 FORECAST_FIELDS = ("mean", "median", "lower", "upper")
 #: A core gets the holidays of at most so many years, of which so many are this one or to come.
 _MOST_YEARS, _COMING_YEARS = 50, 3
 
 
-def season_on(calendar: Calendar, season: Any, track: Track, rows: Rows) -> Any:
-    """The calendar's cycles for "auto", and for a season that counts only their open steps."""
-    if not calendar.cycles or season is None:
-        return season
-    if season != "auto":
-        ticks = calendar.ticks(rows.positions)
-        hours = track.hours.after(ticks, int(ticks.max(initial=track.hours.last)))
-        if hours.present.all() or np.min(season) not in {*hours.open_steps()} - {*calendar.cycles}:
-            return season
+class Dates(NamedTuple):
+    """What the cores need of a calendar."""
+
+    #: Each series' wall clock at its position 0, in seconds.
+    first_times: Floats
+    step: float
+    unit: int
+    holidays: list[tuple[int, float]]
+
+
+def calendar_season(calendar: Calendar) -> Any:
     return calendar.cycles if len(calendar.cycles) > 1 else calendar.cycles[0]
 
 
+def takes_calendar_season(calendar: Calendar, season: Any, tracks: Tracks, rows: Rows) -> Mask:
+    """For each series. "auto" does, and so does a season that counts only the open steps."""
+    if not calendar.cycles or season in (None, "auto"):
+        return np.full(len(tracks), bool(calendar.cycles and season))
+    ticks = rows.series, calendar.ticks(rows.positions)
+    hours = tracks.hours.after(ticks, segments.lasts(*ticks, tracks.hours.last))
+    return hours.has_open_steps(np.min(season))
+
+
 def check_dates(calendar: Calendar, country: str | None) -> None:
-    if (
-        country
-        and calendar.dates_from(0, 0) is None
-        and (not calendar.has_dates or calendar.length < 2 * DAY)
-    ):
+    needs_them = not calendar.has_dates or calendar.length < 2 * DAY
+    if country and needs_them and not calendar.core_step():
         raise ValueError(
             f"holidays is {country!r}, but steps of {calendar.freq!r} in {calendar.clock} have no "
             "dates for them; give the rows dates at even steps, or pass the holidays as an input"
         )
 
 
-def date(
-    core: CompiledForecaster,
+def dates_of(
     calendar: Calendar,
-    track: Track,
+    tracks: Tracks,
     positions: Integers,
     country: str | None,
     *,
     is_ahead: bool = False,
-) -> None:
-    """Give the model its dates, with the holidays that it needs for these positions."""
-    if (dates := calendar.dates_from(track.base, track.shift)) is None:
-        return
+) -> Dates | None:
+    """With the holidays that the models need for these positions."""
+    if not (step := calendar.core_step()) or not tracks:
+        return None
     days = []
     if country:
+        newest = tracks.last.max()
         ends = np.array(
-            [positions.min(initial=track.first), track.last, positions.max(initial=track.last)]
+            [positions.min(initial=tracks.first.min()), newest, positions.max(initial=newest)]
         )
         first, last, end = (1970 + calendar.instants(ends, 0) // YEAR).astype(int).tolist()
         # A forecast that ends by next year needs no more than the model has.
         stop = min(max(last + _COMING_YEARS, end + _COMING_YEARS - is_ahead), 9999)
-        years = range(max(first - 1, stop - _MOST_YEARS, 1), stop)
-        days = holidays_of(country, years)
-    core.set_calendar(*dates, days)
+        days = holidays_of(country, range(max(first - 1, stop - _MOST_YEARS, 1), stop))
+    return Dates(calendar.wall_seconds(tracks.base, tracks.shift), *step, days)
 
 
-def unlearned(positions: Integers, observed: Floats) -> Columns:
-    """What `learn` gives for steps that the model was not asked about."""
-    steps: Columns = {name: np.full(len(positions), np.nan) for name in FIELDS}
-    flags = {name: np.zeros(len(positions), bool) for name in ("is_outlier", "is_shown")}
-    return steps | flags | {"position": positions, "observed": observed, "cleaned": observed.copy()}
+def unlearned(observed: Floats) -> Columns:
+    """The fields of `Step` for steps that no model was asked about."""
+    steps: Columns = {name: np.full(len(observed), np.nan) for name in FIELDS}
+    return steps | {"is_outlier": np.zeros(len(observed), bool), "cleaned": observed.copy()}
 
 
-def learn(
-    core: CompiledForecaster, calendar: Calendar, track: Track, rows: Rows, absent: str | None
-) -> tuple[Track, Columns]:
-    """Give the model these rows, and the absent steps that they enclose.
+class Lesson:
+    """Rows for the models, with the absent steps that they enclose."""
 
-    Returns "position", "observed" and the fields of `Step` for each. "is_shown" tells the rows that
-    were new or changed, and the gaps in the opening hours.
-    """
-    steps = track.spread(rows, absent)
-    ticks, observed = calendar.ticks(steps.positions), steps.values[:, 0]
-    is_given = ~calendar.is_repeat(steps.positions, ticks)  # An hour is learned once.
-    given = steps.values[is_given]
-    trace, is_learned = core.place(ticks[is_given] - track.base, given[:, 0], _inputs(given[:, 1:]))
+    def __init__(self, calendar: Calendar, tracks: Tracks, rows: Rows, absent: str | None) -> None:
+        self.steps = steps = tracks.spread(rows, absent)
+        self._tracks, self._ticks = tracks, calendar.ticks(steps.positions)
+        self._is_given = ~calendar.is_repeat(
+            steps.positions, self._ticks
+        )  # An hour is learned once.
+        is_full = steps is rows or absent == "zero"
+        self._has_row = np.ones(len(steps.series), bool) if is_full else rows.has(*steps.pairs)
+        #: What the models get, at positions of their own.
+        self.given = steps._replace(positions=self._ticks - tracks.base[steps.series]).take(
+            self._is_given
+        )
 
-    found = unlearned(steps.positions, observed)
-    for name in FIELDS:
-        found[name][is_given] = getattr(trace, name)
-    found["is_shown"] = (steps.positions > track.last) | (steps.positions < track.first)
-    found["is_shown"][is_given] = is_learned
-    for repeat in np.flatnonzero(~is_given):  # It shares the first one's prediction.
-        for name in ("prediction", "lower", "upper"):
-            found[name][repeat] = found[name][np.argmax(ticks == ticks[repeat])]
+    def tracks_after(self, is_done: Mask | None = None) -> Tracks:
+        """Once the models have all that is `given`, or those of its rows that are done."""
+        rows: slice | Mask = slice(None)
+        if is_done is not None:  # A repeated hour goes with the row before it.
+            rows = np.r_[False, is_done][self._is_given.cumsum()]
+        steps = self.steps.series[rows], self.steps.positions[rows]
+        return self._tracks.passed(steps, self._ticks[rows], self._has_row[rows])
 
-    has_row = rows.has(steps.positions) | (absent == "zero")
-    track = track.passed(steps.positions, ticks, ticks[has_row])
-    if not has_row.all():
-        found["is_shown"] &= has_row | track.hours.is_open(ticks)
-    return track, found
+    def results(self, fields: Mapping[str, NDArray[Any]]) -> Columns:
+        """The fields of `Step` for each of `steps`, from those of the rows that were `given`."""
+        if self._is_given.all():
+            return dict(fields)
+        found, is_repeat = unlearned(self.steps.values[:, 0]), ~self._is_given
+        ticks = self._ticks[is_repeat] - self._tracks.base[self.steps.series[is_repeat]]
+        firsts = segments.places_among((self.steps.series[is_repeat], ticks), self.given.pairs)
+        for name in FIELDS:
+            found[name][self._is_given] = fields[name]
+        for name in ("prediction", "lower", "upper"):  # It shares the first one's.
+            found[name][is_repeat] = np.append(fields[name], np.nan)[firsts]
+        return found
 
-
-def forecast(
-    core: CompiledForecaster, slots: Integers, exog: Floats, levels: Floats, horizon: int
-) -> StepsAhead:
-    """A row for each of `slots`, which count from the model's next tick.
-
-    The horizon counts ticks, so it may end before the slots do. A copy is then carried on through
-    the gap, as it is through any gap before the first slot.
-    """
-    wanted, inputs = distinct(slots), by_slot(slots, exog)
-    pieces, covered, carried = [], [], 0
-    while wanted.size:
-        start, stop = wanted[0], min(wanted[0] + horizon, len(inputs))
-        if start > carried:
-            core = core if carried else type(core)._from_bytes(core._to_bytes())
-            core.run(np.full(start - carried, np.nan), _inputs(inputs[carried:start]), None)
-            carried = start
-        pieces.append(core.forecast(stop - start, _inputs(inputs[start:stop]), levels))
-        covered.append(np.arange(start, stop))
-        wanted = wanted[wanted >= stop]
-    rows = np.concatenate(covered).searchsorted(slots)
-    return StepsAhead(*(np.concatenate(field)[rows] for field in zip(*pieces, strict=True)))
+    def is_shown(self, is_learned: Mask, after: Tracks) -> Mask:
+        """The steps that were new or changed, but for gaps outside the opening hours."""
+        (series, positions), before = self.steps.pairs, self._tracks
+        found = (positions > before.last[series]) | (positions < before.first[series])
+        found[self._is_given] = is_learned
+        is_gap = ~self._has_row
+        if is_gap.any():
+            found[is_gap] &= after.hours.is_open(series[is_gap], self._ticks[is_gap])
+        return found
 
 
 def by_slot(slots: Integers, values: Floats) -> Floats:
@@ -139,7 +141,3 @@ def by_slot(slots: Integers, values: Floats) -> Floats:
     spread = np.full((wanted[-1] + 1, values.shape[1]), np.nan)
     spread[wanted] = values[firsts]
     return spread
-
-
-def _inputs(exog: Floats) -> Floats | None:
-    return exog if exog.shape[1] else None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from surefoot._forecasting.compiled import running_total
+from surefoot._shared.arguments import reals
 from surefoot._shared.arrays import Floats
 
 _TAIL = np.array([0.0001, 0.0005, 0.001, 0.0025, 0.005, 0.025])
@@ -19,6 +20,15 @@ def kept_levels(confidence_level: float) -> Floats:
     """The levels whose quantiles a Forecast holds. It interpolates between them."""
     tail = np.r_[_TAIL, np.arange(1, 51) / 100, (1 - confidence_level) / 2]
     return np.unique(np.r_[tail, 1 - tail].round(15))
+
+
+def checked_levels(given: Any, name: str) -> tuple[float, ...]:
+    levels = reals(np.asarray(given).tolist(), name)
+    if not all(_TAIL[0] <= level <= 1 - _TAIL[0] for level in levels):
+        raise ValueError(
+            f"{name} must lie from {_TAIL[0]:g} to {1 - _TAIL[0]:g}, got {given}; use 0.9 for 90%"
+        )
+    return levels
 
 
 def part_places(

@@ -180,26 +180,27 @@ class SoftSensor(SoftSensorArguments, StreamModel):
 
     def _run(self, X: NDArray[Any], y: Floats, index: Any, delay: int) -> Fields:
         # Every row counts, with or without a label, so the column that stands for a target is full.
-        tracks = self._stamper.keeper.tracks.values() if self._stamper else ()
-        fits = len(X) == len(y) and all(t.held.values.shape[1] == 2 + X.shape[1] for t in tracks)
+        tracks = self._stamper.keeper.tracks if self._stamper else None
+        fits = len(X) == len(y) and (not tracks or tracks.held.values.shape[1] == 2 + X.shape[1])
         if not fits or (found := self._admit(index, np.zeros(len(y)), y, X)) is None:
             return self._run_steps(X, y, delay)  # The core refuses what does not fit.
         stamper, rows, positions = found
-        track, before = stamper.keeper.tracks[None], self.n_seen_
-        steps = np.arange(track.last + 1, rows.positions.max(initial=track.last) + 1)
-        values = rows.at(steps)
+        last, before = int(stamper.tracks.last[0]), self.n_seen_
+        steps = np.arange(last + 1, rows.positions.max(initial=last) + 1)
+        values = rows.at(0 * steps, steps)
         self._core.run(values[:0, 2:], values[:0, 1], delay)  # It may refuse the delay.
         newest = before if self._labelled is None else self._labelled
-        late = rows.between(track.last - min(before - 2 - newest, self.max_delay), track.last)
-        for position, label in zip(late.positions, late.values[:, 1], strict=True):
-            self.label(label, track.last - position)
+        ages = last - rows.positions
+        is_late = (ages >= 0) & (ages <= min(before - 2 - newest, self.max_delay))
+        for age, label in zip(ages[is_late], rows.values[is_late, 1], strict=True):
+            self.label(label, age)
         try:
             fields = self._run_steps(values[:, 2:], values[:, 1], delay)
         finally:
             if taken := self.n_seen_ - before:
-                done = steps[:taken]
-                self._stamper = stamper.on(track.passed(done, done, done[rows.has(done)]))
-        places = np.maximum(positions - track.last, 0)  # A step that has passed gets the blank row.
+                done = np.zeros(taken, np.int64), steps[:taken]
+                self._stamper = stamper.on(stamper.tracks.passed(done, done[1], rows.has(*done)))
+        places = np.maximum(positions - last, 0)  # A step that has passed gets the blank row.
         prediction, lower, upper = (np.r_[np.nan, each][places] for each in fields[:3])
         bad_inputs = np.vstack([np.zeros(X.shape[1], bool), fields[3].reshape(-1, X.shape[1])])
         return prediction, lower, upper, bad_inputs[places]

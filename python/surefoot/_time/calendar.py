@@ -13,10 +13,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from surefoot._shared.arrays import Floats
+from surefoot._time import segments
 from surefoot._time.frequency import infer_frequency
 from surefoot._time.grids import SECONDS, EvenGrid, OffsetGrid, make_grid
+from surefoot._time.segments import Mask
 from surefoot._time.stamps import DAY, HOUR, Integers
-from surefoot._time.table import Mask, Table
+from surefoot._time.table import Table
 from surefoot._time.zones import Zone
 
 _MAX_CYCLE = 100_000  # A Forecaster takes no longer season.
@@ -51,7 +54,9 @@ class Calendar:
         origin = np.zeros(1, np.int64) if isinstance(freq, int) else wall[:1] - wall[:1] % DAY
         origin = origin if make_grid(freq, origin[0]).length > HOUR else zone.from_wall(origin)
         edges = cls(freq, zone, table.type.clock, int(origin[0]), gathers=gathers)
-        return replace(edges, shift=edges.usual_shift(edges.places(table.instants)[table.stamp]))
+        places = edges.places(table.instants)
+        places = places[table.stamp] if np.ptp(places) else places[:1]
+        return replace(edges, shift=int(edges.usual_shifts(0 * places, places, 1)[0]))
 
     def taking(self, table: Table) -> Self:
         """With the offsets that the table shows. It refuses stamps of another kind or zone."""
@@ -84,19 +89,22 @@ class Calendar:
         times = self._axis.to_wall(instants)
         return self._grid.end(self._grid.number(times)) - times
 
-    def usual_shift(self, places: Integers) -> int:
-        median = int(np.quantile(places, 0.5, method="lower"))
-        if (places == median).mean() > _USUAL_SHARE:
-            return median
+    def usual_shifts(self, series: Integers, places: Integers, count: int) -> Integers:
+        """For each series, where most of its `places` lie."""
+        length, median = self.length, segments.middles(series, places, count)[0]
+        is_usual = segments.means(series, places == median[series], count) > _USUAL_SHARE
+        if self.gathers or is_usual.all():
+            return np.where(is_usual, median, 0).astype(np.int64)
         # Stamps that scatter around an edge lie at both ends of the step, so go round a circle.
-        mean = np.exp(2j * np.pi * places / self.length).mean()
-        if self.gathers or abs(mean) < 0.5:
-            return 0 if self.gathers else self._grid.middle
-        centre = np.angle(mean) / (2 * np.pi) * self.length
-        misses = (places - centre + self.length / 2) % self.length - self.length / 2
-        unit = 1 if (places % DAY).any() else DAY  # Dates stay dates.
-        is_edge = abs(centre) <= np.median(abs(misses))
-        return 0 if is_edge else unit * round((centre + np.median(misses)) / unit)
+        angles = 2 * np.pi * places / length
+        x, y = (segments.means(series, wave(angles), count) for wave in (np.cos, np.sin))
+        centre = np.arctan2(y, x) / (2 * np.pi) * length
+        misses = (places - centre[series] + length / 2) % length - length / 2
+        unit = np.where(segments.means(series, places % DAY, count), 1, DAY)  # Dates stay dates.
+        is_edge = abs(centre) <= segments.medians(series, abs(misses), count)
+        own = unit * np.round((centre + segments.medians(series, misses, count)) / unit)
+        own = np.where(np.hypot(x, y) < 0.5, self._grid.middle, np.where(is_edge, 0, own))
+        return np.where(is_usual, median, own).astype(np.int64)
 
     def positions(self, instants: Integers, shift: Any) -> Integers:
         """The steps that these count for. `shift` is one for all, or one for each."""
@@ -116,13 +124,13 @@ class Calendar:
 
     def ticks(self, positions: Integers) -> Integers:
         """These skip the hour that spring skips, and repeat the one that autumn repeats."""
-        if not self.has_ticks:
+        if not self.has_ticks or not positions.size:
             return positions
         return self.zone.to_wall(self._grid.time(positions)) // self.length
 
     def of_ticks(self, ticks: Integers) -> Integers:
         """The first position at which each has been reached."""
-        if not self.has_ticks:
+        if not self.has_ticks or not ticks.size:
             return ticks
         return self._grid.number(self.zone.from_wall(ticks * self.length))
 
@@ -133,12 +141,14 @@ class Calendar:
         """Each one's place among the ticks from `first_tick` on. A repeated hour shares one."""
         return np.maximum(self.ticks(positions) - first_tick, 0)
 
-    def dates_from(self, tick: int, shift: int) -> tuple[float, float, int] | None:
-        """A core's calendar: the wall clock at this tick in seconds, the step, and its unit."""
-        if not self.has_dates or not (step := self._grid.core_step()):
-            return None
-        wall = tick * self.length if self.has_ticks else self._grid.time(np.array([tick]))[0]
-        return (int(wall) + shift * (step[1] == SECONDS)) / 1e6, *step
+    def core_step(self) -> tuple[float, int] | None:
+        """The step and its unit, if the core can count dates by them."""
+        return self._grid.core_step() if self.has_dates else None
+
+    def wall_seconds(self, ticks: Integers, shift: Integers) -> Floats:
+        """The wall clock at these ticks, as a core takes it."""
+        wall = ticks * self.length if self.has_ticks else self._grid.time(ticks)
+        return (wall + shift * ((self.core_step() or (0, SECONDS))[1] == SECONDS)) / 1e6
 
     @cached_property
     def cycles(self) -> tuple[int, ...]:

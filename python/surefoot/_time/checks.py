@@ -1,14 +1,17 @@
 """What may be wrong with new rows. Each refusal names the series, the stamp and a remedy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from surefoot._time import segments
 from surefoot._time.calendar import Calendar
-from surefoot._time.stamps import DAY, HOUR, YEAR, Integers, StampType, among, distinct, to_instants
+from surefoot._time.gathering import RECENT_STEPS
+from surefoot._time.stamps import DAY, HOUR, YEAR, Integers, StampType, distinct, to_instants
 from surefoot._time.table import Id, Rows, Table, name_of
-from surefoot._time.track import RECENT_STEPS, Track
+from surefoot._time.track import Tracks
 
 #: No series at all may be silent for longer. Yearly ones get more years, and fast ones less.
 _MAX_GAP, _MAX_GAP_STEPS, _MAX_INTEGER_GAP = 5 * YEAR, (12, 1_000_000), 100_000
@@ -22,6 +25,28 @@ _SLIP_STEPS, _SLIP_TIME = 25, 28 * DAY
 _OTHER_GAPS, _OTHER_STEPS, _SAME_SPACING = 4, 3, 1.12
 _SPARSE_ROWS = 10  # Fewer rows do not show how many are absent.
 _MAX_ABSENT_STEPS = 50_000_000  # Each takes about 100 bytes while the results are made.
+
+
+class Admitted(NamedTuple):
+    """New rows, and what a message needs to name them."""
+
+    rows: Rows
+    ids: Sequence[Id]
+    calendar: Calendar
+    stamps: StampType
+
+    def with_recent(self, tracks: Tracks) -> Self:
+        """With the recent rows of other stamps: those held, or else each step's own."""
+        new, held, calendar = self.rows, tracks.held, self.calendar
+        ages = tracks.last[new.series] - new.positions
+        holds_none = np.bincount(held.series, minlength=len(tracks))[new.series] == 0
+        old = new.take(holds_none & (ages >= 0) & (ages < RECENT_STEPS))
+        old = old.take(tracks.hours.had_row(old.series, calendar.ticks(old.positions)))
+        old = old._replace(instants=calendar.instants(old.positions, tracks.shift[old.series]))
+        old = old.then(held.take(new.has(*held.pairs)))
+        if old.series.size:
+            old = old.take(~segments.is_among(old.stamps, new.stamps))
+        return self._replace(rows=new.joined(old))
 
 
 def max_gap(step: float, stamps: StampType) -> int:
@@ -93,30 +118,25 @@ def refuse_between_steps(table: Table, calendar: Calendar, stamps: Integers) -> 
         )
 
 
-def refuse_duplicates(
-    key: Id, new: Rows, track: Track | None, calendar: Calendar, stamps: StampType, merging: str
-) -> None:
+def refuse_duplicates(admitted: Admitted, merging: str) -> None:
     """Only copies may share a step, and a step's stamp may not change. `merging` is a remedy."""
-    rows = new
-    if track and len(track.held.positions):
-        rows = new.joined(track.held.take(~among(track.held.instants, new.instants)))
-    elif track and new.positions[0] <= track.last:  # Each recent row had its step's own stamp.
-        old = new.between(track.last - RECENT_STEPS + 1, track.last)
-        old = old.take(among(calendar.ticks(old.positions), track.hours.ticks()))
-        old = old._replace(instants=calendar.instants(old.positions, track.shift))
-        rows = new.joined(old.take(~among(old.instants, new.instants)))
-    if (np.diff(rows.positions) > 0).all():
+    rows, ids, calendar, stamps = admitted
+    if segments.is_new(*rows.pairs).all():
         return
     rows = rows.take(~np.isnan(rows.values[:, 0]))
     is_copy = np.isclose(rows.values[1:], rows.values[:-1], 0, 0, True).all(axis=1)
-    at = np.flatnonzero((np.diff(rows.positions) == 0) & ~(is_copy & (np.diff(rows.instants) == 0)))
+    at = np.flatnonzero(
+        ~segments.is_new(*rows.pairs)[1:] & ~(is_copy & (np.diff(rows.instants) == 0))
+    )
     if not at.size:
         return
+    series = rows.series[at[0]]
+    key, at = ids[series], at[rows.series[at] == series]
     one, other = rows.instants[at[0] : at[0] + 2]
     where, remedy = stamps.show(one), f"drop one, or to merge them {merging}"
     if one != other:
         where += f" and {stamps.show(other)}"
-        is_finer = len(at) > max(len(new.positions) / 20, 2)
+        is_finer = len(at) > max(np.sum(rows.series == series) / 20, 2)
         remedy = (
             f"if the frequency has changed, start a new model; to merge them {merging}"
             if is_finer
@@ -134,44 +154,60 @@ def refuse_duplicates(
     )
 
 
-def refuse_slower_frequency(
-    key: Id, new: Rows, track: Track, calendar: Calendar, stamps: StampType
-) -> None:
-    """For a series that had most steps, or has never had another spacing. A quiet one passes."""
-    if len(new.positions) > 1 and new.positions[-1] - new.positions[-2] < _OTHER_STEPS:
+def refuse_slower_frequency(admitted: Admitted, tracks: Tracks) -> None:
+    """For a series that had most steps, or has never had another spacing. A quiet one passes.
+
+    So does one that only ever opens once in the calendar's longest cycle, as on Mondays.
+    """
+    (new, ids, calendar, stamps), hours, count = admitted, tracks.hours, len(tracks)
+    series, ends = new.series[segments.is_last(new.series)], segments.lasts(*new.pairs, tracks.last)
+    ticks = calendar.ticks(ends[series])
+    is_near = segments.lasts(*segments.gaps(new.pairs), np.full(count, _OTHER_STEPS)) < _OTHER_STEPS
+    series = series[
+        ~is_near[series] & ~((ticks > hours.last[series]) & hours.had_row(series, ticks - 1))
+    ]
+    if not series.size:
         return
-    gaps = np.diff(distinct(track.hours.ticks(), calendar.ticks(new.positions)))
-    if len(gaps) < _OTHER_GAPS or gaps[-1] < _OTHER_STEPS:
-        return
-    is_alike = abs(np.log(gaps / gaps[-1])) < np.log(_SAME_SPACING)
-    if is_alike[-_OTHER_GAPS:].all() and np.mean(is_alike | (gaps == 1)) > 0.9:
+    new = new.take(np.isin(new.series, series))
+    series, gaps = segments.gaps(
+        segments.union(hours.ticks(series), (new.series, calendar.ticks(new.positions)))
+    )
+    last = segments.lasts(series, gaps, np.ones(count, np.int64))
+    is_alike = abs(np.log(gaps / last[series])) < np.log(_SAME_SPACING)
+    is_slower = (
+        np.bincount(series, is_alike & (segments.from_end(series) < _OTHER_GAPS), count)
+        == _OTHER_GAPS
+    )
+    is_slower &= (last >= _OTHER_STEPS) & (
+        segments.means(series, is_alike | (gaps == 1), count) > 0.9
+    )
+    is_slower &= segments.means(series, gaps == max(calendar.cycles, default=0), count) < 1
+    for first in np.flatnonzero(is_slower)[:1]:
+        stamp = stamps.show(new.instants[new.series == first][-1])
         raise ValueError(
-            f"the frequency is {calendar.freq!r}, but up to {stamps.show(new.instants[-1])} the "
-            f"stamps of {name_of(key)} are {gaps[-1]:,} steps apart; give it a model of its own, "
+            f"the frequency is {calendar.freq!r}, but up to {stamp} the stamps of "
+            f"{name_of(ids[first])} are {last[first]:,} steps apart; give it a model of its own, "
             "or if its other steps are only absent, start a new one and give freq"
         )
 
 
-def refuse_sparse(
-    new: Mapping[Id, Rows], tracks: Mapping[Id, Track], calendar: Calendar, stamps: StampType
-) -> None:
+def refuse_sparse(admitted: Admitted, tracks: Tracks) -> None:
     """Where most open steps are absent, they are as likely zeros as gaps."""
-    skips = {key: np.diff(distinct(rows.positions)) > 1 for key, rows in new.items()}
-    total = sum(map(len, skips.values()))
-    if total < _SPARSE_ROWS or 2 * sum(map(np.sum, skips.values())) <= total:
+    new, ids, calendar, stamps = admitted
+    new = new.take(segments.is_new(*new.pairs))
+    gaps = segments.gaps(new.pairs)[1]
+    if len(gaps) < _SPARSE_ROWS or 2 * np.sum(gaps > 1) <= len(gaps):
         return
-    for key, rows in new.items():
-        ticks = distinct(calendar.ticks(rows.positions))
-        is_open = (
-            tracks[key].hours.after(ticks, ticks[-1]).is_open(np.arange(ticks[0], ticks[-1] + 1))
-        )
-        skips[key] = np.diff(is_open.cumsum()[ticks - ticks[0]]) > 1
-    if 2 * sum(map(np.sum, skips.values())) > total:
-        key = max(skips, key=lambda each: skips[each].sum())
-        stamp = stamps.show(distinct(new[key].instants)[skips[key].argmax()])
+    ticks = new.series, calendar.ticks(new.positions)
+    hours = tracks.hours.after(ticks, segments.lasts(*ticks, tracks.hours.last))
+    skips = np.flatnonzero((np.diff(hours.open_until(*ticks)) > 1) & (np.diff(new.series) == 0))
+    if 2 * len(skips) > len(gaps):
+        series = int(np.bincount(new.series[skips]).argmax())
+        stamp = stamps.show(new.instants[skips[new.series[skips] == series][0]])
         raise ValueError(
-            f"most steps of {calendar.freq!r} have no row, as after {stamp} in {name_of(key)}; "
-            'say what they are with absent="zero" or absent="gap", or give a longer freq'
+            f"most steps of {calendar.freq!r} have no row, as after {stamp} in "
+            f'{name_of(ids[series])}; say what they are with absent="zero" or absent="gap", or '
+            "give a longer freq"
         )
 
 

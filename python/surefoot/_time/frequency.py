@@ -13,7 +13,8 @@ _MAX_MEDIAN_STEPS = 50
 #: For Mondays, Wednesdays and Fridays it does not.
 _WHOLE_SHARE = 0.9
 #: Stamps may miss their step by this share of it, and the usual distance be rounded by the second.
-_JITTER, _ROUNDING = 0.25, 0.02
+JITTER, _ROUNDING = 0.25, 0.02
+EVEN_SHARE = 0.75  # Of evenly spaced distances, more than this share lie within the jitter.
 #: The round lengths of a step, in seconds: those that divide a minute, an hour or a day, and weeks.
 _ROUND = [n * unit for unit in (0.001, 0.01, 1, 60) for n in (1, 2, 5, 10, 15, 20, 25, 30, 50)]
 _ROUND += [3600 * hours for hours in (1, 2, 3, 4, 6, 8, 12, 24, 168, 336)]
@@ -54,7 +55,7 @@ def infer_frequency(table: Table, wall: Integers) -> str | int:
 
 def is_even(gaps: Integers) -> bool:
     """Whether most of these distances are about the same."""
-    return bool(gaps.size and np.mean(abs(gaps / np.median(gaps) - 1) < _JITTER) > 0.75)
+    return bool(gaps.size and np.mean(abs(gaps / np.median(gaps) - 1) < JITTER) > EVEN_SHARE)
 
 
 def _months(wall: Integers) -> Integers:
@@ -134,11 +135,11 @@ def _usual_gap(gaps: Integers, second: int) -> int:
     longer = gaps[gaps >= median]
     if (gaps == median).mean() > 0.5 and (longer % median == 0).mean() > _WHOLE_SHARE:
         return median
-    usual = gaps[abs(gaps / median - 1) < _JITTER].mean()
+    usual = gaps[abs(gaps / median - 1) < JITTER].mean()
     rounded = min((second * each for each in _ROUND), key=lambda each: abs(each - usual))
     step = round(rounded if abs(rounded / usual - 1) < _ROUNDING else usual)
     steps = np.maximum(np.round(gaps / step), 1)
-    if np.mean(abs(gaps / step - steps) < _JITTER) > _WHOLE_SHARE:
+    if np.mean(abs(gaps / step - steps) < JITTER) > _WHOLE_SHARE:
         return step
     divisor = int(np.gcd.reduce(gaps))
     if median > _MAX_MEDIAN_STEPS * divisor:

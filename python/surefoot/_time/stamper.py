@@ -13,7 +13,7 @@ from surefoot._time.calendar import Calendar
 from surefoot._time.keeper import Timekeeper
 from surefoot._time.stamps import YEAR, Integers, Stamps, distinct
 from surefoot._time.table import Rows, Table
-from surefoot._time.track import Track
+from surefoot._time.track import Tracks
 
 _EARLY_STAMPS = 12  # Fewer may show the wrong frequency: five weekdays look daily.
 _LISTED_STEPS = (16, 4096)  # The least and the most that `is_next` lists in advance.
@@ -39,17 +39,23 @@ class Stamper:
     @property
     def has_freq(self) -> bool:
         """One stamp shows none, so its calendar is only a stand-in."""
-        return bool(self.keeper.tracks) and (self.early is None or len(self.early) > 1)
+        return bool(self.keeper.ids) and (self.early is None or len(self.early) > 1)
 
-    def track(self, taken: int) -> Track:
-        return self.keeper.tracks[None].caught_up(self.calendar, taken)
+    @property
+    def tracks(self) -> Tracks:
+        """They are of one series."""
+        assert self.keeper.tracks
+        return self.keeper.tracks
 
-    def on(self, track: Track) -> Self:
-        return replace(self, keeper=replace(self.keeper, tracks={None: track}))
+    def track(self, taken: int) -> Tracks:
+        return self.tracks.caught_up(self.calendar, taken)
+
+    def on(self, track: Tracks) -> Self:
+        return replace(self, keeper=replace(self.keeper, ids=[None], tracks=track))
 
     def write(self, positions: Integers) -> Any:
         """The stamps of these steps, as an index."""
-        instants = self.calendar.instants(positions, self.keeper.tracks[None].shift)
+        instants = self.calendar.instants(positions, self.tracks.shift)
         return self.keeper.type.write(instants).rename(self.name)
 
     def is_next(self, stamp: Any, taken: int) -> bool:
@@ -72,26 +78,28 @@ class Stamper:
                 table = table._replace(freq="D")
             keeper = self._recounted(table, sample) if early else keeper
             early = None if is_told or len(sample) >= _EARLY_STAMPS else tuple(sample.tolist())
-        if keeper.calendar:
-            track = keeper.tracks[None].caught_up(keeper.calendar, taken)
-            keeper = replace(keeper, tracks={None: track})
+        if keeper.calendar and keeper.tracks:
+            keeper = replace(keeper, tracks=keeper.tracks.caught_up(keeper.calendar, taken))
         keeper, steps = keeper.admit(table, taken)
-        later, track = replace(self, keeper=keeper, early=early), keeper.tracks[None]
+        later = replace(self, keeper=keeper, early=early)
+        track = later.tracks
         positions = later.calendar.positions(table.instants, track.shift)[table.stamp]
         if early:
             last = later.calendar.positions(np.array(early[-1:]), track.shift)
-            later.early_taken = max(int(later.calendar.ticks(last)[0]) + 1 - track.base, 0)
-        return later, steps[None], positions[table.order.argsort()]
+            later.early_taken = max(int((later.calendar.ticks(last) + 1 - track.base)[0]), 0)
+        return later, steps, positions[table.order.argsort()]
 
     def admit_next(self, values: Floats, taken: int) -> tuple[Self, Rows, Integers]:
         """As `admit`, for rows without stamps. They are the open steps after the last row."""
         track = self.track(taken)
         track.check_width(values)
-        waiting = track.held.between(track.last + 1, 2**62)
-        start = int(waiting.positions.max(initial=track.last)) + 1
-        positions = track.upcoming(self.calendar, len(values), start)
-        rows = Rows(positions, values, self.calendar.instants(positions, track.shift))
-        track = replace(track, held=track.held.between(-(2**62), track.last))
+        waiting = track.held.take(track.held.positions > track.last)
+        start = waiting.positions.max(initial=track.last[0], keepdims=True) + 1
+        positions = track.upcoming(self.calendar, len(values), start)[0]
+        rows = Rows(
+            0 * positions, positions, values, self.calendar.instants(positions, track.shift)
+        )
+        track = replace(track, held=track.held.take(track.held.positions <= track.last))
         return self.on(track), rows.joined(waiting).merged(["last"] * values.shape[1]), positions
 
     def _recounted(self, table: Table, sample: Integers) -> Timekeeper:
@@ -101,13 +109,13 @@ class Stamper:
         if keeper.calendar:
             keeper.calendar.taking(table)
         whole = Table.of([None], 0 * rows, Stamps(sample, table.type), rows)
-        calendar = replace(keeper, calendar=None).calendar_for(whole._replace(freq=table.freq))
+        calendar = replace(keeper, calendar=None).calendar_for(whole._replace(freq=table.freq), [])
         positions = calendar.positions(np.array(self.early), calendar.shift)
         if keeper.calendar and (keeper.calendar.freq == calendar.freq or 0 in np.diff(positions)):
             return keeper
-        held = Rows.none(table.values.shape[1])
-        track = Track.before(positions[-1] + 1, calendar, calendar.shift, held, self.early_taken)
-        return replace(keeper, calendar=calendar, tracks={None: track})
+        shift, width = np.array([calendar.shift]), table.values.shape[1]
+        track = Tracks.before(positions[-1:] + 1, calendar, shift, width, self.early_taken)
+        return replace(keeper, calendar=calendar, ids=[None], tracks=track)
 
     def _list_from(self, taken: int) -> None:
         track, calendar = self.track(taken), self.calendar
@@ -115,9 +123,9 @@ class Stamper:
         count = np.clip(min(4 * len(self._listed), 20 * YEAR / calendar.length), *_LISTED_STEPS)
         positions = track.last + 1 + np.arange(int(count))
         ticks = calendar.ticks(positions)
-        is_plain = track.hours.is_open(ticks) & (
+        is_plain = track.hours.is_open(0 * ticks, ticks) & (
             ticks - track.base == taken + positions - positions[0]
         )
-        is_plain &= track.held.positions.max(initial=track.last) <= track.last
+        is_plain &= (track.held.positions <= track.last).all()
         self._listed = self.write(positions)[np.minimum.accumulate(is_plain)].tolist()
         self._start = taken

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from surefoot._shared.arrays import Floats
-from surefoot._time.stamps import Integers, Stamps, StampType, among
+from surefoot._time import segments
+from surefoot._time.segments import Mask, Pairs
+from surefoot._time.stamps import Integers, Stamps, StampType
 
-#: Text or an integer, or None for a series that has no id.
+#: Text or an integer, a tuple of those, or None for a series that has no id.
 Id: TypeAlias = Any
-Mask: TypeAlias = NDArray[np.bool_]
 
 
 def name_of(key: Id) -> str:
@@ -22,7 +22,7 @@ class Table(NamedTuple):
     """Rows sorted by id and time. Rows with one stamp keep their order."""
 
     type: StampType
-    ids: Sequence[Id]
+    ids: list[Id]
     #: The distinct stamps in order, and their offsets if they came with any.
     instants: Integers
     offsets: Integers | None
@@ -38,7 +38,7 @@ class Table(NamedTuple):
     categories: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, ids: Sequence[Id], series: Integers, stamps: Stamps, codes: Integers) -> Self:
+    def of(cls, ids: list[Id], series: Integers, stamps: Stamps, codes: Integers) -> Self:
         """Row i has ``ids[series[i]]`` and the stamp at ``codes[i]``. It has no columns yet."""
         instants, firsts, ranks = np.unique(stamps.instants, True, True)
         offsets = None if stamps.offsets is None else stamps.offsets[firsts]
@@ -69,8 +69,9 @@ class Table(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Some rows of one series, in order of time."""
+    """Rows on a calendar, by series and then in order of time."""
 
+    series: Integers
     positions: Integers
     #: (rows, columns)
     values: Floats
@@ -78,37 +79,47 @@ class Rows(NamedTuple):
 
     @classmethod
     def none(cls, columns: int) -> Self:
-        return cls(np.empty(0, np.int64), np.empty((0, columns)), np.empty(0, np.int64))
+        nothing = np.empty(0, np.int64)
+        return cls(nothing, nothing, np.empty((0, columns)), nothing)
+
+    @property
+    def pairs(self) -> Pairs:
+        return self.series, self.positions
+
+    @property
+    def stamps(self) -> Pairs:
+        return self.series, self.instants
 
     def take(self, rows: slice | Mask | Integers) -> Self:
-        return type(self)(self.positions[rows], self.values[rows], self.instants[rows])
+        if not isinstance(rows, slice) and rows.dtype == bool and rows.all():
+            return self
+        return type(self)(
+            self.series[rows], self.positions[rows], self.values[rows], self.instants[rows]
+        )
 
-    def between(self, first: int, last: int) -> Self:
-        """Both ends count."""
-        return self.take(slice(*np.searchsorted(self.positions, [first, last + 1])))
+    def has(self, series: Integers, positions: Integers) -> Mask:
+        return segments.is_among((series, positions), self.pairs)
 
-    def has(self, positions: Integers) -> Mask:
-        return among(positions, self.positions)
-
-    def at(self, positions: Integers) -> Floats:
-        """The values at these positions, with NaN where there is no row."""
-        found = self.has(positions)
-        values = np.full((len(positions), self.values.shape[1]), np.nan)
-        values[found] = self.values[self.positions.searchsorted(positions[found])]
-        return values
+    def at(self, series: Integers, positions: Integers) -> Floats:
+        """The values at these steps, with NaN where there is no row."""
+        blank = np.full((1, self.values.shape[1]), np.nan)
+        return np.concatenate([self.values, blank])[
+            segments.places_among((series, positions), self.pairs)
+        ]
 
     def then(self, other: Self) -> Self:
         return type(self)(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
 
     def joined(self, other: Self) -> Self:
+        """Of two with one stamp, the other's comes first."""
         if not len(other.positions):
             return self
         both = other.then(self)
-        return both.take(np.argsort(both.instants, kind="stable"))
+        return both.take(segments.order_of(both.stamps))
 
     def merged(self, how: Sequence[str]) -> Self:
         """One row a step: each column's "sum", "mean" or "last", NaN aside."""
-        starts = np.flatnonzero(np.diff(self.positions, prepend=self.positions[:1] - 1))
+        starts = np.flatnonzero(segments.is_new(*self.pairs))
         if len(starts) == len(self.positions):
             return self
         is_there, columns = ~np.isnan(self.values), np.arange(len(how))

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from surefoot._fleet.frames import Frame
-from surefoot._fleet.results import read_steps, to_traces
+from surefoot._fleet.results import read_steps, to_trace
 from surefoot._shared.arrays import Data
 from surefoot._shared.trace import Trace
 from surefoot._time.stamps import Integers, to_times
@@ -40,16 +40,16 @@ def fleet(
     -------
     matplotlib.figure.Figure
     """
-    id_col, time_col = _key_columns(steps, "steps", "observed", "Fleet.run")
-    past = read_steps(steps, id_col, time_col)[1]
-    traces, rows = to_traces(past), _last_rows(last, last)
+    id_cols, time_col = _key_columns(steps, "steps", "observed", "Fleet.run")
+    past = read_steps(steps, id_cols, time_col)[1]
+    whole, traces, rows = to_trace(past), past.slices(), _last_rows(last, last)
     futures = {}
     if forecast is not None:
         bands = dict.fromkeys(("median", "lower", "upper"), ())
-        ahead = Frame(forecast, "forecast").read(id_col, time_col, bands)[1]
+        ahead = Frame(forecast, "forecast").read(id_cols, time_col, bands)[1]
         for key, each in ahead.slices().items():
             futures[key] = _axis(ahead.instants[ahead.stamp[each]], ahead), *ahead.values[each].T
-    ids = _chosen(ids, [*traces | futures])
+    ids = _chosen(ids, [*traces, *(key for key in futures if key not in traces)])
 
     columns = min(len(ids), 2 if len(ids) < 9 else 3)
     lines = -(-len(ids) // columns)
@@ -57,8 +57,8 @@ def fleet(
     with plt.rc_context({"date.converter": "concise", "text.parse_math": False}):
         for number, key in enumerate(ids, 1):
             ax = figure.add_subplot(lines, columns, number)
-            ax.set_title("" if key is None else str(key), loc="left", fontsize="medium")
-            trace = traces[key][rows] if key in traces else None
+            ax.set_title(_title(key), loc="left", fontsize="medium")
+            trace = whole[traces[key]][rows] if key in traces else None
             _draw_panel(
                 ax, trace and replace(trace, index=_axis(trace.index, past)), futures.get(key)
             )
@@ -81,12 +81,17 @@ def _draw_panel(ax: Axes, trace: Trace | None, future: tuple[Any, ...] | None) -
         ax.plot(times, median, color="C1", marker="." if len(times) < 10 else "", label="forecast")
 
 
-def _key_columns(frame: Data, name: str, first: str, source: str) -> tuple[str | None, str]:
-    """The id, if there is one, and the time come before the `first` other column."""
+def _key_columns(frame: Data, name: str, first: str, source: str) -> tuple[list[str], str]:
+    """The ids, if there are any, and the time come before the `first` other column."""
     columns = Frame(frame, name).columns
-    if first not in columns[1:3]:
+    if first not in columns[1:]:
         raise ValueError(f"{name} has the columns {columns}; pass a frame that {source} returned")
-    return (None, columns[0]) if columns[1] == first else (columns[0], columns[1])
+    *ids, time = columns[: columns.index(first)]
+    return ids, time
+
+
+def _title(key: Any) -> str:
+    return "" if key is None else ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
 
 
 def _chosen(ids: Sequence[Any] | None, known: list[Any]) -> list[Any]:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from surefoot._fleet.frames import Frame
 from surefoot._forecasting.forecast import Forecast
 from surefoot._shared.arrays import Data, Floats
-from surefoot.plot._fleet import _axis, _chosen, _key_columns
+from surefoot.plot._fleet import _axis, _chosen, _key_columns, _title
 from surefoot.plot._streams import _times
 
 _DEFAULT_SERIES = 3
@@ -43,7 +43,7 @@ def parts(explained: Forecast | Data, *, ids: Sequence[Any] | None = None) -> Fi
     with plt.rc_context({"date.converter": "concise", "text.parse_math": False}):
         for number, key in enumerate(ids):
             (times, own), top = series[key], figure.add_subplot(grid[2 * number])
-            top.set_title("" if key is None else str(key), loc="left", fontsize="medium")
+            top.set_title(_title(key), loc="left", fontsize="medium")
             top.tick_params(labelbottom=False)
             marker = "." if len(times) < 40 else ""
             lines = top.plot(times, sum(own.values()), color="0.1", marker=marker)
@@ -69,12 +69,12 @@ def _series_of(explained: Forecast | Data) -> dict[Any, tuple[Any, Mapping[Any, 
         return {
             None: (times.tz_localize(None) if times.dtype.kind == "M" else times, explained.parts)
         }
-    id_col, time_col = _key_columns(explained, "explained", "median", "Fleet.explain")
     frame = Frame(explained, "explained")
     if "base" not in frame.columns:
         raise ValueError("explained has no column 'base'; pass a frame that Fleet.explain returned")
+    id_cols, time_col = _key_columns(explained, "explained", "median", "Fleet.explain")
     names = frame.columns[frame.columns.index("base") :]
-    table = frame.read(id_col, time_col, dict.fromkeys(names, ()))[1]
+    table = frame.read(id_cols, time_col, dict.fromkeys(names, ()))[1]
     return {
         key: (
             _axis(table.instants[table.stamp[rows]], table),

@@ -52,7 +52,7 @@ def intervals(
         place = only
         order = np.argsort(place)
         ax.fill_between(place[order], *bounds[order].T, alpha=0.25, linewidth=0, label=label)
-        ax.set_xlabel(str((column_names(X) or ["x"])[0]))
+        ax.set_xlabel(str((column_names(X) or ["x"])[0]), parse_math=False)
     else:
         order = np.argsort(prediction)
         place = np.argsort(order).astype(float)
@@ -65,7 +65,7 @@ def intervals(
         missed = (observed < bounds[:, 0]) | (observed > bounds[:, 1])
         ax.plot(place[~missed], observed[~missed], ".", c="0.4", ms=3, label=f"inside: {share:.0%}")
         ax.plot(place[missed], observed[missed], ".", c="C3", ms=4, label="outside")
-    ax.set_ylabel(str(getattr(y, "name", None) or "y"))
+    ax.set_ylabel(str(getattr(y, "name", None) or "y"), parse_math=False)
     ax.legend()
     return ax
 
@@ -127,7 +127,8 @@ def importances(model: Any, *, top: int = 20, ax: Axes | None = None) -> Axes:
     names = getattr(inner, "feature_names_in_", [f"x{j}" for j in range(len(shares))])
     order = np.argsort(-shares, kind="stable")[:top][::-1]
     ax = ax or plt.subplots(layout="constrained")[1]
-    ax.barh(range(len(order)), shares[order], tick_label=[str(names[j]) for j in order])
+    ax.barh(range(len(order)), shares[order])
+    ax.set_yticks(range(len(order)), [str(names[j]) for j in order], parse_math=False)
     ax.set_xlabel("share in how the predictions vary")
     return ax
 

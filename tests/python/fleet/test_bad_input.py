@@ -67,7 +67,7 @@ BAD_NIGHTS = {
     "mixed ids": (changed("unique_id", 7), r"all text or all integers"),
     "no ids": (NIGHT[:24].drop(columns="unique_id"), r"the frame has no ids"),
     "no target": (NIGHT.rename(columns={"y": "kW"}), r"lacks the column 'y', .*'kW'.*target_col"),
-    "an array": (np.zeros((5, 3)), r"must be a pandas or polars DataFrame"),
+    "an array": (np.zeros((5, 3)), r"must be a pandas, polars or Arrow DataFrame"),
     "lazy": (pl.from_pandas(NIGHT).lazy(), r"got LazyFrame; collect it"),
 }
 
@@ -142,7 +142,7 @@ def test_future_inputs_must_be_whole(exog, message):
     ("arguments", "message"),
     [
         ({"exog": NIGHT}, "takes no exog"),
-        ({"quantiles": [10, 90]}, "between 0 and 1, got 10"),
+        ({"quantiles": [10, 90]}, "from 0.0001 to 0.9999, got .10"),
         ({"start": "2024-01-20"}, "series 'a' ends at 2024-01-20 23:00:00; start after"),
         ({"start": "2099-01-01"}, "can be carried 43,830 steps"),
         ({"start": "21/01/2024"}, "not an ISO date"),

@@ -1,16 +1,24 @@
 """A fleet in shards gives what one Fleet gives."""
 
 import os
+import shutil
+import subprocess
+import sys
 import warnings
+from pathlib import Path
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from dask.callbacks import Callback
 from distributed import Client
 from numpy.testing import assert_array_equal
+from pandas.testing import assert_frame_equal
 
 import surefoot.dask
+from saved import make_shards
+from surefoot._fleet import partitions
 
 from .long_tables import ZONE, fleet_of, hours, numbers, table
 
@@ -89,14 +97,16 @@ def test_an_error_changes_no_shard(frame, arguments, message, tmp_path):
 
 def test_a_worker_that_dies_midway_changes_nothing(tmp_path):
     def die_after_the_first_save(flag):
-        save = surefoot.Fleet.save
+        from surefoot._fleet import files
 
-        def save_and_die(fleet, path):
-            save(fleet, path)
+        write = files.write
+
+        def write_and_die(*arguments):
+            write(*arguments)
             flag.touch()
             os._exit(1)
 
-        surefoot.Fleet.save = save_and_die
+        files.write = write_and_die
 
     folder = tmp_path / "shards"
     # One worker, which is started again: a second would spend a timeout on calling the dead one.
@@ -107,3 +117,146 @@ def test_a_worker_that_dies_midway_changes_nothing(tmp_path):
     assert (tmp_path / "died").exists()
     assert_same(found, fleet_of(PAST, NIGHT).forecast())
     assert_same(night(NIGHT[:0], folder), found)
+
+
+def offers(frame):
+    return frame.assign(
+        offer=np.where(frame.index % 7, "0", np.where(frame["unique_id"] == "a", "tv", "0"))
+    )
+
+
+KINDS = {
+    "plain": (lambda frame: frame, {}),
+    "categories": (lambda frame: frame.astype({"unique_id": "category"}), {}),
+    "two ids": (
+        lambda frame: frame.assign(site=frame["unique_id"].map(ord) % 2),
+        {"id_col": ["site", "unique_id"]},
+    ),
+    "dates and objects": (
+        lambda frame: frame.assign(
+            ds=frame["ds"].dt.date, unique_id=frame["unique_id"].map(ord).astype(object)
+        ),
+        {"duplicates": "mean"},
+    ),
+    "text with offsets": (lambda frame: frame.assign(ds=frame["ds"].map(str)), {}),
+    "events": (
+        lambda frame: frame.iloc[::5].iloc[:-9],
+        {"duplicates": "sum", "freq": "6h", "absent": "zero"},
+    ),
+    "levels that one shard shows": (offers, {"exog_cols": ["offer"]}),
+}
+
+
+def test_two_workers_give_the_frames_of_one_fleet(tmp_path):
+    with Client(n_workers=2, threads_per_worker=1, dashboard_address=None, timeout=120):
+        for name, (held, arguments) in KINDS.items():
+            fleet, exog = fleet_of(**arguments), held(FRAME) if "exog_cols" in arguments else None
+            for frame, start in (held(PAST), None), (held(NIGHT), STAMPS[226]):
+                asked = {"exog": exog, "start": start, "quantiles": [0.1]}
+                asked["start"] = None if name == "dates and objects" else start
+                found = surefoot.dask.forecast(
+                    fleet_of(**arguments), frame, tmp_path / name, n_shards=3, **asked
+                )
+                fleet.run(frame)
+                assert_frame_equal(found.compute(), fleet.forecast(**asked), obj=name)
+
+
+def test_a_sample_of_a_long_first_night_finds_the_calendar(tmp_path, monkeypatch):
+    monkeypatch.setattr(partitions, "_SAMPLE_ROWS", 100)
+    monkeypatch.setattr(partitions, "_LEAST_SAMPLE_SERIES", 1)
+    assert_same(night(PAST[7:], tmp_path), fleet_of(PAST[7:]).forecast())
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        NIGHT[:1].assign(unique_id="new", ds=STAMPS[0] + pd.Timedelta("9000D")),
+        NIGHT[:20].assign(unique_id=7),
+        NIGHT[:20].assign(unique_id="b "),
+        NIGHT[:20].assign(unique_id="new", ds=lambda rows: rows["ds"].dt.tz_convert("UTC")),
+    ],
+)
+def test_an_empty_shard_refuses_what_one_fleet_does(bad, tmp_path):
+    with pytest.raises((TypeError, ValueError)) as expected:
+        fleet_of(PAST).run(bad)
+    night(PAST, tmp_path, None, 16)
+    with pytest.raises(expected.type) as found:
+        night(bad, tmp_path, None, 16)
+    assert str(found.value) == str(expected.value)
+
+
+@pytest.mark.parametrize("harm", ["lost", "cut short", "stale", "swapped", "no manifest"])
+def test_a_harmed_folder_names_the_file(harm, tmp_path):
+    night(PAST, tmp_path, None, 2)
+    before, shard = contents(tmp_path), tmp_path / "shard-1-of-2.surefoot"
+    night(FRAME, tmp_path, None, 2)
+    shard = tmp_path / "new-shard-of-2.surefoot" if harm == "no manifest" else shard
+    spoiled = {
+        "cut short": shard.read_bytes()[:999],
+        "stale": before[shard.name],
+        "swapped": (tmp_path / "shard-0-of-2.surefoot").read_bytes(),
+    }
+    shard.write_bytes(spoiled[harm]) if harm in spoiled else shard.unlink()
+    with pytest.raises((OSError, ValueError), match=shard.name):
+        night(FRAME, tmp_path, None, 2)
+
+
+def test_a_user_may_retire_a_series_or_give_up_a_shard(tmp_path):
+    night(PAST, tmp_path, None, 2)
+    first, second = sorted(tmp_path.glob("shard-*"))
+    shard = surefoot.load(first)
+    retired, *kept = shard
+    del shard[retired]
+    shard.save(first)
+    first.chmod(0o640)
+    surefoot.Fleet().save(second)
+    found = night(FRAME[FRAME["unique_id"].isin(kept)], tmp_path, None, 2)
+    assert sorted({*found["unique_id"]}) == kept
+    assert first.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_second_job_is_refused_and_a_killed_one_blocks_none(tmp_path):
+    refusals = []
+
+    def second_job(*_):
+        with pytest.raises(RuntimeError, match="another job") as refused:
+            night(FRAME, tmp_path)
+        refusals.append(refused)
+
+    with Callback(finish=second_job):
+        surefoot.dask.forecast(fleet_of(), PAST, tmp_path, n_shards=5)
+    assert refusals
+    killed = "import os, sys; from surefoot._fleet.folder import Folder\n"
+    subprocess.run(
+        [
+            sys.executable,
+            "-c",
+            killed + "with Folder(sys.argv[1], 5).in_use(): os._exit(0)",
+            tmp_path,
+        ],
+        check=True,
+    )
+    assert list(tmp_path.glob(".drafts-*"))
+    assert_same(night(NIGHT, tmp_path), fleet_of(PAST, NIGHT).forecast())
+    assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize("url", ["s3://bucket/shards", Path("gs://bucket"), "zip::file://a"])
+def test_a_url_is_refused(url, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match="URL"):
+        night(PAST, url)
+    assert not contents(tmp_path)
+
+
+def test_a_released_folder_goes_on(tmp_path):
+    folder = shutil.copytree(make_shards.FOLDER, tmp_path / "shards")
+    rows = make_shards.rows(make_shards.DAYS + 4)
+    tonight = rows.groupby("unique_id").tail(4).groupby("unique_id").head(1)
+    found = surefoot.dask.forecast(make_shards.fleet(), tonight, folder, n_shards=3).compute()
+    expected = rows.groupby("unique_id").tail(3)
+    assert found["ds"].tolist() == expected["ds"].tolist()
+    assert abs(found["median"].to_numpy() - expected["y"]).mean() < 2
+    (lost := next(folder.glob("shard-*"))).unlink()
+    with pytest.raises(FileNotFoundError, match=lost.name):
+        surefoot.dask.forecast(make_shards.fleet(), tonight, folder, n_shards=3)

@@ -98,7 +98,10 @@ def test_weeks_have_their_peaks_and_months_their_length():
     y += 60 * (np.arange(170) % 52 == 165 % 52)
     assert_allclose(ahead(y, steps=8).median, y[-8:], atol=15)
     y = shop(days(4383), noise=0.01)[0].resample("MS").sum()
-    assert abs(ahead(y, steps=12).median / y[-12:] - 1).mean() < 0.005
+    dated, bare = (
+        abs(ahead(each, steps=12, season=12).median - y[-12:]).mean() for each in (y, y.array)
+    )
+    assert dated < 0.7 * bare
 
 
 def test_a_holiday_turns_a_working_day_into_a_sunday():

@@ -9,7 +9,7 @@ import pytest
 
 import surefoot
 
-SAVED = Path(__file__).parents[2] / "saved" / "format-2" / "fleet.surefoot"
+SAVED = Path(__file__).parents[2] / "saved"
 ODD_VALUES = [None, -1, 10**9, 10**30, 1e300, "", [], {}]
 
 
@@ -25,11 +25,15 @@ def mutations(value):
             yield from ([*value[:at], part, *value[at + 1 :]] for part in mutations(item))
 
 
-@pytest.mark.parametrize("member", ["fleet.json", "0.json"])
-def test_any_json_opens_or_is_refused_in_little_memory(member, tmp_path):
-    with zipfile.ZipFile(SAVED) as archive:
+@pytest.mark.parametrize(
+    ("folder", "member"),
+    [("format-2", "fleet.json"), ("format-2", "0.json"), ("format-3", "fleet.json")],
+)
+def test_any_json_opens_or_is_refused_in_little_memory(folder, member, tmp_path):
+    saved = SAVED / folder / "fleet.surefoot"
+    with zipfile.ZipFile(saved) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-    surefoot.load(SAVED)  # Its imports are not counted.
+    surefoot.load(saved)  # Its imports are not counted.
     path, refused = tmp_path / "fleet.surefoot", 0
     for changed in mutations(json.loads(members[member])):
         with zipfile.ZipFile(path, "w") as archive:
