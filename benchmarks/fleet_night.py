@@ -17,7 +17,7 @@ from common import best_seconds, main, publish
 from fleet_series import daily_table, long_table, megabytes, stretches
 from surefoot import Fleet
 
-SERIES, SUBSET = 1000, 29  # The slow peers get the subset, and fit each series on its own.
+SERIES, SUBSET = 1000, 28  # The slow peers get the subset, and fit each series on its own.
 STAGES = ("load", "run", "forecast", "save")
 
 

@@ -1,6 +1,7 @@
 #include "forecast/record.hpp"
 
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 namespace surefoot::detail {
@@ -22,6 +23,27 @@ constexpr Index kKeptEvery = 7;
 constexpr Index kHeadStartOrigins = 8;  // Over which a head start runs out.
 
 constexpr Record::Errors kUnscored{kNan, kNan, kNan};
+
+// An error keeps the upper half of its bits, and so takes half the room in a file. That is six
+// digits, and unlike a float it has the range of any series.
+double rounded(double value) {
+  std::uint64_t bits;
+  std::memcpy(&bits, &value, sizeof bits);
+  bits = bits >> 32 << 32;
+  std::memcpy(&value, &bits, sizeof bits);
+  return value;
+}
+
+void serialize_rounded(Archive& archive, const char* name, double* values, Index count) {
+  constexpr Index kHalf = sizeof(double) / 2;
+  char* const upper = reinterpret_cast<char*>(values) + kHalf;
+  std::string halves(count * kHalf, '\0');
+  for (Index i = 0; i < count; ++i) std::memcpy(&halves[i * kHalf], upper + 2 * i * kHalf, kHalf);
+  archive.field(name, halves);
+  archive.check(length(halves) == count * kHalf, name);
+  for (Index i = 0; i < count && archive.loading(); ++i)
+    std::memcpy(upper + 2 * i * kHalf, &halves[i * kHalf], kHalf);
+}
 
 }  // namespace
 
@@ -94,8 +116,8 @@ void Record::score(Index origin, const SeriesStream& stream) {
   if (trial.is_open && !std::isnan(last.believed)) {
     const Said& said = trial.said[rung];
     const double error = last.believed - stream.range().confine(said.median);
-    errors = {error, last.believed - stream.range().confine(free_run),
-              error < 0 ? said.below : said.above};
+    errors = {rounded(error), rounded(last.believed - stream.range().confine(free_run)),
+              rounded(error < 0 ? said.below : said.above)};
   }
   if (lead < ladder_.back()) return;
   trial.row = 0;
@@ -109,7 +131,7 @@ void Record::serialize(Archive& archive, const SeriesStream& stream) {
   archive.field("origins", origins_);
   archive.field("next_origin", next_origin_);
   static_assert(sizeof(Errors) == 3 * sizeof(double) && sizeof(Said) == 3 * sizeof(double));
-  archive.array("errors", &errors_[0].network, 3 * length(errors_));
+  serialize_rounded(archive, "errors", &errors_[0].network, 3 * length(errors_));
   archive.list("trials", length(trials_), [&](Index i) {
     Trial& trial = trials_[i];
     archive.field("row", trial.row, 0, rows_);

@@ -11,6 +11,20 @@ namespace {
 
 constexpr Index kGapShare = 16;  // One gap fills at most this part of the window.
 
+// As floats if that loses nothing, as with counts and flags.
+void serialize_numbers(Archive& archive, std::vector<double>& numbers) {
+  const auto fits = [](double number) {
+    return std::isnan(number) || (std::abs(number) <= std::numeric_limits<float>::max() &&
+                                  static_cast<float>(number) == number);
+  };
+  if (archive.loading() ? !archive.has("floats")
+                        : !std::all_of(numbers.begin(), numbers.end(), fits))
+    return archive.field("numbers", numbers);
+  std::vector<float> floats(numbers.begin(), numbers.end());
+  archive.field("floats", floats);
+  if (archive.loading()) numbers.assign(floats.begin(), floats.end());
+}
+
 }  // namespace
 
 Index Window::last_value_row(Index end) const {
@@ -82,15 +96,16 @@ void Window::serialize(Archive& archive) {
   Index steps = steps_;
   std::vector<Index> runs;
   std::vector<double> numbers;
+  numbers.reserve(rows() * (1 + columns()));
   for (Index row = 0; row < rows(); ++row) {
     if (row == 0 || step(row) != step(row - 1) + 1 || kind(row) != kind(row - 1))
       runs.insert(runs.end(), {step(row), 0, static_cast<Index>(kind(row))});
     ++runs[runs.size() - 2];
-    numbers.insert(numbers.end(), cells(row) + kValueAt, cells(row) + width_);
+    for (Index i = kValueAt; i < width_; ++i) numbers.push_back(cells(row)[i]);
   }
   archive.field("steps", steps, 0, kMaxSteps);
   archive.field("runs", runs);
-  archive.field("numbers", numbers);
+  serialize_numbers(archive, numbers);
   if (!archive.loading()) return;
 
   const Index width = 1 + columns(), count = static_cast<Index>(numbers.size()) / width;

@@ -32,7 +32,8 @@ void gather_lanes(const Prewhitening& task, Index first, float* usual) {
   }
 }
 
-void prewhiten(const Prewhitening& given, float* room) {
+template <bool kHasCycle>
+void prewhiten_lanes(const Prewhitening& given, float* room) {
   using Floats = Pack<float>;
   constexpr Index kSize = kLanes<float>;
   const Prewhitening task = given;  // The stores below cannot change a copy.
@@ -60,15 +61,17 @@ void prewhiten(const Prewhitening& given, float* room) {
       const Floats weight = broadcast(task.weights[t]);
       const Floats u = psub(load<float>(cell), load<float>(usual + phase * kSize));
       const Floats weighted = pmadd(weight, u, tiny);
-      const Floats seasonal = pmadd(pmul(blend(3), inverse(3)), load<float>(in_season),
-                                    pmul(pmul(blend(4), inverse(4)), load<float>(in_cycle)));
+      Floats seasonal = pmul(pmul(blend(3), inverse(3)), load<float>(in_season));
+      if constexpr (kHasCycle) {
+        seasonal = pmadd(pmul(blend(4), inverse(4)), load<float>(in_cycle), seasonal);
+        pstoreu(in_cycle, pmadd(fade, load<float>(in_cycle), weighted));
+      }
       const Floats left = psub(psub(u, seasonal), load<float>(level));
       pstoreu(cell, left);
       sum = pmadd(weight, left, sum);
       total += task.weights[t];
 
       pstoreu(in_season, pmadd(fade, load<float>(in_season), weighted));
-      pstoreu(in_cycle, pmadd(fade, load<float>(in_cycle), weighted));
       last = pmadd(broadcast(task.decays[0]), last, weighted);
       quick = pmadd(broadcast(task.decays[1]), quick,
                     pmadd(weight, psub(pmul(blend(1), u), seasonal), tiny));
@@ -87,6 +90,10 @@ void prewhiten(const Prewhitening& given, float* room) {
               pmul(psub(load<float>(cell), mean), broadcast(task.roots ? task.roots[t] : 1.0f)));
     }
   }
+}
+
+void prewhiten(const Prewhitening& task, float* room) {
+  task.cycle > task.season ? prewhiten_lanes<true>(task, room) : prewhiten_lanes<false>(task, room);
 }
 
 }  // namespace

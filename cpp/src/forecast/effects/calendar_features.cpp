@@ -73,7 +73,8 @@ double CalendarFeatures::week_of(const Date& date) const {
   const double middle = timeline_.pace == Pace::kWeekly ? 3.5 : 0;
   const double years =
       (static_cast<double>(date.day - dates_[timeline_.past - 1].day) + middle) / kDaysInYear;
-  return (years - std::floor(years)) * kWeeks;
+  const double part = years - static_cast<double>(static_cast<Index>(years));
+  return (part + (part < 0)) * kWeeks;
 }
 
 // The network has the season of the months. Their weekdays and Easter move from year to year.
@@ -182,13 +183,18 @@ std::vector<Row> CalendarFeatures::odd_dates(const Row& scores, std::vector<bool
 
   std::vector<Row> columns;
   for (const auto& [score, k, group] : found) {
-    Row column(dates_.size());
+    std::vector<Index> rows;
+    for (auto at = keys[k].begin();
+         (at = std::find(at, keys[k].end(), static_cast<int>(group))) != keys[k].end(); ++at)
+      rows.push_back(at - keys[k].begin());
     Index fresh = 0;  // Most of its rows must not have a column yet.
-    for (Index t = 0; t < length(column); ++t) column[t] = keys[k][t] == group;
-    for (Index t = 0; t < length(taken); ++t) fresh += column[t] == 0 ? 0 : taken[t] ? -1 : 1;
+    for (const Index t : rows) fresh += t >= length(taken) ? 0 : taken[t] ? -1 : 1;
     if (fresh <= 0) continue;
-    for (Index t = 0; t < length(taken); ++t) taken[t] = taken[t] || column[t] > 0;
-    columns.push_back(std::move(column));
+    Row& column = columns.emplace_back(dates_.size());
+    for (const Index t : rows) {
+      column[t] = 1;
+      if (t < length(taken)) taken[t] = true;
+    }
   }
   return columns;
 }
@@ -231,8 +237,13 @@ std::vector<bool> CalendarFeatures::add_fine(FeatureTable& table, const Row& err
     for (Index t = 0; t < timeline_.cycle; ++t)
       mean += shape[t] / static_cast<float>(timeline_.cycle);
     table.open_block(kDatesPart);
-    for (const Row& column : odd)
+    for (const Row& column : odd) {
+      // A date that keeps its weekday would only get its own column again.
+      const auto first = std::find(column.begin(), column.end(), 1.0f);
+      const auto second = std::find(first + 1, column.end(), 1.0f);
+      if (second == column.end() || (second - first) % timeline_.cycle == 0) continue;
       table.add_each([&](Index t) { return column[t] * (shape[t] - mean); });
+    }
   }
   return taken;
 }

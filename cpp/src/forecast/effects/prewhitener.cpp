@@ -161,11 +161,14 @@ Matrix Prewhitener::gram(const std::vector<const Row*>& columns) const {
 }
 
 Row Prewhitener::profile(const Row& column) const {
-  Row means(cycle_);
-  for (Index first = 0; first < rows_; first += cycle_) {
-    for (Index k = 0; k < std::min(cycle_, rows_ - first); ++k)
-      means[k] += weights_[first + k] * column[first + k];
+  const Index span = cycle_ * (1 + 64 / cycle_);  // Whole cycles, and long enough for vectors.
+  Row means(span);
+  for (Index first = 0; first < rows_; first += span) {
+    const Index count = std::min(span, rows_ - first);
+    for (Index k = 0; k < count; ++k) means[k] += weights_[first + k] * column[first + k];
   }
+  for (Index k = span - 1; k >= cycle_; --k) means[k - cycle_] += means[k];
+  means.resize(cycle_);
   for (Index k = 0; k < cycle_; ++k) means[k] *= phase_inverses_[k];
   return means;
 }

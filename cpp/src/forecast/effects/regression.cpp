@@ -14,7 +14,8 @@
 namespace surefoot::detail {
 namespace {
 
-constexpr Index kPasses = 3;
+// On days a third fit gains under 1%, and with more columns it would take a third of the time.
+constexpr Index kColumnsForThirdFit = 72;
 constexpr double kLargestPrior = 0.1;  // A coefficient's variance, in squared ranges of the series.
 // Among rare sales, the error at this quantile counts as one deviation. Otherwise each sale would
 // be an outlier, and a promotion would hardly move the mean.
@@ -52,7 +53,10 @@ class Regression {
     fit();
     const std::vector<bool> has_date = calendar.add_fine(table_, errors_, shapes);
     for (Index t = 0; t < past_; ++t) weights_[t] = has_date[t] ? target_.seen[t] : weights_[t];
-    for (Index pass = 1; pass < kPasses && has_effects(); ++pass) fit();
+    if (has_effects()) fit();
+    const bool is_costly =
+        timeline_.pace == Pace::kDaily && length(table_.columns) > kColumnsForThirdFit;
+    if (has_effects() && !is_costly) fit();
     if (!has_effects()) return {};
     return result(kFirstInputPart + timeline_.inputs.rows());
   }
@@ -74,13 +78,14 @@ class Regression {
 
   void reweigh(const Row& errors, double widening) {
     Row sizes;
+    sizes.reserve(past_);
     double mean = 0;
     for (Index t = 0; t < past_; ++t) {
-      if (target_.seen[t] > 0) mean += sizes.emplace_back(std::abs(errors[t])) / target_.count;
+      if (target_.seen[t] > 0) mean += sizes.emplace_back(std::abs(errors[t]));
     }
     // Where most errors are about 0, as with rare sales, their median says nothing.
     const double median = rank_quantile(sizes.data(), length(sizes), 0.5f);
-    double deviation = std::max(kMedianToDeviation * median, 0.9 * mean);
+    double deviation = std::max(kMedianToDeviation * median, 0.9 * mean / target_.count);
     if (target_.has_rare_sales)
       deviation =
           std::max<double>(deviation, rank_quantile(sizes.data(), length(sizes), kLargeSale));
@@ -140,13 +145,17 @@ class Regression {
     const Matrix gram = filter_->gram(columns);
 
     std::vector<BlockRidge> ridges(scales.size(), ridge_);
-    std::vector<Row> left(scales.size());
+    std::vector<Row> effects(scales.size()), left(scales.size());
     columns.clear();
     for (Index k = 0; k < length(scales); ++k) {
       const double most = kLargestPrior * scales[k].range * scales[k].range;
       ridges[k].fit({gram, length(blocks) + k, blocks, rows_, filter_->overlap(), most});
-      left[k] = sum(ridges[k], [](const FeatureColumn&) { return 1; });
-      for (Index t = 0; t < past_; ++t) left[k][t] = scales[k].values[t] - left[k][t];
+      effects[k] =
+          sum(ridges[k], [](const FeatureColumn& column) { return column.part != kBasePart; });
+      left[k] =
+          sum(ridges[k], [](const FeatureColumn& column) { return column.part == kBasePart; });
+      for (Index t = 0; t < past_; ++t)
+        left[k][t] = scales[k].values[t] - effects[k][t] - left[k][t];
       columns.push_back(&left[k]);
     }
     std::vector<Row> errors = filter_->filter(columns);
@@ -163,7 +172,7 @@ class Regression {
       place = length(live) - 1;
     }
     table_.columns = std::move(live);
-    effect_ = sum(ridge_, [](const FeatureColumn& column) { return column.part != kBasePart; });
+    effect_ = std::move(effects[multiplies]);
     for (Index t = 0; t < past_; ++t) rest_[t] = scales[0].values[t] - effect_[t];
     reweigh(errors_, widening());
   }
@@ -181,11 +190,14 @@ class Regression {
 
   // What the doubt about the coefficients adds to each step, beyond what the network has seen.
   std::vector<double> coefficient_variances() const {
+    std::vector<Index> phases(timeline_.rows());
+    for (Index t = 1; t < length(phases); ++t)
+      phases[t] = phases[t - 1] + 1 < timeline_.cycle ? phases[t - 1] + 1 : 0;
     Matrix news(timeline_.horizon, length(table_.columns));
     for (Index j = 0; j < news.cols(); ++j) {
       if (table_.columns[j].part == kBasePart) continue;
       const Row &x = table_.columns[j].values, usual = filter_->profile(x);
-      const auto unusual = [&](Index t) { return x[t] - usual[t % timeline_.cycle]; };
+      const auto unusual = [&](Index t) { return x[t] - usual[phases[t]]; };
       float recent = 0, weight = 1e-3f;
       for (Index t = std::max<Index>(past_ - kRecentRows, 0); t < past_; ++t) {
         recent = kRecentDecay * recent + weights_[t] * unusual(t);

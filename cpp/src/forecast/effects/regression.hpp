@@ -1,7 +1,8 @@
 // Finds the effects of the calendar and the inputs: fixed features under a ridge, as in an ELM.
 //
-// There are three fits. Before each the rows get Student's t weights by their errors. The first
-// chooses whether effects add or multiply, and its errors choose the calendar's finer columns.
+// There are two or three fits. Before each the rows get Student's t weights by their errors. The
+// first chooses whether effects add or multiply, and its errors choose the calendar's finer
+// columns.
 #pragma once
 
 #include <optional>
