@@ -9,11 +9,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from surefoot._bridge import commit_draft
 from surefoot._fleet import files
+from surefoot._fleet.partitions import shards_of
 from surefoot._fleet.state import State
 from surefoot._shared.arrays import PathLike
-from surefoot._time.table import Id
+from surefoot._time.table import Id, name_of
 
 #: Such as "s3://", or what pathlib leaves of it. A drive's letter is too short.
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:(/|:)", re.IGNORECASE)
@@ -26,6 +29,8 @@ class ShardSummary(NamedTuple):
     span: list[int]
     nights: int
     signature: files.Signature
+    #: That of its calendar, from which its positions count.
+    origin: int | None = None
 
 
 class Folder:
@@ -99,7 +104,7 @@ class Folder:
         files.save(manifest, {}, self._manifest)
 
 
-def summarize(path: Path, number: int, nights: int | None) -> ShardSummary:
+def summarize(path: Path, number: int, n_shards: int, nights: int | None) -> ShardSummary:
     """Refuse a shard that is not the one which the manifest knows, and which had so many nights."""
     if not path.exists():
         if nights is not None:
@@ -118,4 +123,10 @@ def summarize(path: Path, number: int, nights: int | None) -> ShardSummary:
             + ("another one" if own < 0 else f"{(nights or 0) - own} night(s) behind its folder")
             + "; restore the whole folder from one copy, and run the nights since"
         )
-    return ShardSummary(state.keeper.ids, state.keeper.span(), own, signature)
+    ids = state.keeper.ids
+    for stray in np.flatnonzero(shards_of(ids, n_shards) != number)[:1]:
+        raise ValueError(
+            f"the shard {path} holds {name_of(ids[stray])}, which belongs in another; open the "
+            "shard, `del` that series and save it, and pass new series in the night's frame"
+        )
+    return ShardSummary(ids, state.keeper.span(), own, signature, state.calendar.origin)

@@ -12,6 +12,7 @@ from surefoot._fleet.frames import Frame, with_index_as_columns
 from surefoot._fleet.settings import Settings
 from surefoot._shared.arrays import Data
 from surefoot._time.stamps import Integers
+from surefoot._time.table import Id
 
 #: The first night finds the calendar on all rows, or on whole series with about so many.
 _SAMPLE_ROWS = 1_000_000
@@ -55,6 +56,11 @@ def by_shard(frame: Any, ids: list[str], n_shards: int) -> list[Any]:
     meta = frame._meta.assign(**{_SHARD: 0, _ORDER: 0})
     labelled = frame.map_partitions(_label, ids, n_shards, meta=meta)
     return list(labelled.set_index(_SHARD, divisions=[*range(n_shards), n_shards - 1]).to_delayed())
+
+
+def shards_of(ids: list[Id], n_shards: int) -> Integers:
+    keys = pd.DataFrame(ids)  # Tuples become a column for each part.
+    return _hashes(keys, list(keys.columns)) % n_shards
 
 
 def in_order(rows: Any) -> Any:

@@ -6,6 +6,7 @@ refuses and forecasts as one Fleet would.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,12 @@ from surefoot._fleet.reading import read_history
 from surefoot._fleet.settings import Settings
 from surefoot._fleet.state import State
 from surefoot._forecasting.forecaster import Forecaster
+from surefoot._forecasting.stamped import FORECAST_FIELDS
 from surefoot._shared.arguments import integer
 from surefoot._shared.arrays import Data, PathLike
 from surefoot._time import saving
 from surefoot._time.table import Id
+from surefoot._time.track import EARLIEST
 
 _MAX_SHARDS = 100_000
 
@@ -85,11 +88,16 @@ def forecast(
 
         with place.in_use() as drafts:
             manifest, before = _settle(settings, place, frame)
+            until: Any = EARLIEST
+            if manifest.keeper.absent == "zero":
+                blank = dask.delayed(manifest, traverse=False)
+                ends = map(partial(dask.delayed(_last_position), blank), place.shards, rows)
+                until = dask.delayed(max)([*ends])
             shared = dask.delayed((manifest, drafts, start, quantiles), traverse=False)
             nights = dask.compute(
                 *(
                     dask.delayed(_night)(
-                        shared, k, place.shards[k], before[k].nights, rows[k], inputs[k]
+                        shared, until, k, place.shards[k], before[k].nights, rows[k], inputs[k]
                     )
                     for k in range(n_shards)
                 )
@@ -109,9 +117,17 @@ def _settle(settings: Settings, place: Folder, frame: Any) -> tuple[State, list[
         _check_arguments(settings, state.settings, place.path)
     nights = (state and state.nights) or {}
     before, (survey, count) = dask.compute(
-        [dask.delayed(summarize)(path, k, nights.get(k)) for k, path in enumerate(place.shards)],
+        [
+            dask.delayed(summarize)(path, k, len(place.shards), nights.get(k))
+            for k, path in enumerate(place.shards)
+        ],
         partitions.survey(frame, settings),
     )
+    for path, shard in zip(place.shards, before, strict=True):
+        if state and shard.origin not in (None, state.calendar.origin):
+            raise ValueError(
+                f"the shard {path} is of another folder; restore the whole folder from one copy"
+            )
     span = [end for shard in before for end in shard.span]
     if state is None:
         if not count:
@@ -126,10 +142,7 @@ def _settle(settings: Settings, place: Folder, frame: Any) -> tuple[State, list[
         known = replace(state.keeper, ids=sorted(key for shard in before for key in shard.ids))
         replace(state, keeper=known).check_ids(table.ids)
         calendar = known.calendar_for(table, span and [min(span), max(span)])
-        valued = table.instants[table.stamp[~np.isnan(table.values[:, 0])]]
-        until = calendar.positions(valued, calendar.shift).max(initial=known.until)
-        until = int(until) if known.absent == "zero" else known.until
-        state.keeper = replace(known, calendar=calendar, type=table.type, until=until, ids=[])
+        state.keeper = replace(known, calendar=calendar, type=table.type, ids=[])
         state.layout, state.levels = layout, levels
     return state, before
 
@@ -155,8 +168,26 @@ def _arguments(settings: Settings) -> dict[str, Any]:
     return {name: repr(value) for name, value in arguments.items() if name != "options"}
 
 
+def _open_shard(manifest: State, path: Path, *, has_models: bool = True) -> State:
+    """The manifest with the shard's series."""
+    if not path.exists():
+        return replace(manifest)
+    with path.open("rb") as file:
+        own = files.read(file, has_models=has_models).state
+    keeper = replace(manifest.keeper, ids=own.keeper.ids, tracks=own.keeper.tracks)
+    return replace(manifest, keeper=keeper, models=own.models)
+
+
+def _last_position(manifest: State, path: Path, rows: Any) -> int:
+    state = _open_shard(manifest, path, has_models=False)
+    reading = read_history(state.settings, state.levels, partitions.in_order(rows))
+    keeper, steps = state.admit(reading, manifest.calendar)
+    return keeper.last_position(steps)
+
+
 def _night(
     shared: tuple[State, Path, Any, Sequence[float]],
+    until: int,
     number: int,
     path: Path,
     nights: int,
@@ -169,20 +200,16 @@ def _night(
     """
     manifest, drafts, start, quantiles = shared
     fleet = Fleet()
-    if path.exists():
-        with path.open("rb") as file:
-            fleet = Fleet._read(file)
-    own = fleet._state
-    keeper = replace(manifest.keeper, ids=own.keeper.ids, tracks=own.keeper.tracks)
-    fleet._state = state = replace(
-        manifest, keeper=keeper, models=own.models, nights={number: nights + 1}
-    )
-    del own
+    fleet._state = state = _open_shard(manifest, path)
+    state.nights, keeper = {number: nights + 1}, state.keeper
     reading = read_history(state.settings, state.levels, partitions.in_order(rows))
-    has_steps = len(state.learn(*state.admit(reading, manifest.calendar), fleet._workers())[0]) > 0
+    admitted = state.admit(reading, manifest.calendar, until)
+    has_steps = len(state.learn(*admitted, fleet._workers())[0]) > 0
     state.keeper = replace(state.keeper, type=manifest.keeper.type)
     if not state.keeper.ids:
-        return pd.DataFrame(columns=[*state.settings.id_cols]), None, []
+        names = ("position", *FORECAST_FIELDS, *future.quantile_columns(quantiles))
+        empty = dict.fromkeys(names, np.empty(0)) | {"position": admitted[1].positions}
+        return results.to_frame(state.keeper, state.layout, admitted[1].series, empty), None, []
 
     state.layout = replace(manifest.layout, categories=())
     ahead, unknown = fleet._forecast(

@@ -24,7 +24,7 @@ from surefoot._time.keeper import Timekeeper
 from surefoot._time.segments import Mask
 from surefoot._time.stamps import Integers
 from surefoot._time.table import Id, Rows
-from surefoot._time.track import Tracks
+from surefoot._time.track import EARLIEST, Tracks
 
 #: The core learns in pieces, so that few series are held twice and Ctrl-C loses little. A piece has
 #: at most so many new rows of one series, and for each thread about so many series and rows.
@@ -65,15 +65,20 @@ class State:
         new = np.flatnonzero(self.keeper.numbers(ids) < 0).tolist()
         check_ids(self.keeper.ids, [*map(ids.__getitem__, new)], self.settings.id_col)
 
-    def admit(self, reading: Reading, calendar: Calendar | None = None) -> tuple[Timekeeper, Rows]:
-        """Check a table, and give what `learn` takes. No frame is refused after this."""
+    def admit(
+        self, reading: Reading, calendar: Calendar | None = None, until: int = EARLIEST
+    ) -> tuple[Timekeeper, Rows]:
+        """Check a table, and give what `learn` takes. No frame is refused after this.
+
+        A shard is given the `calendar` and the last position of its whole fleet.
+        """
         keeper, rows = self.keeper, Rows.none(reading.table.values.shape[1])
         if reading.table.ids:  # An empty frame tells no types, so results have those of the last.
             self.check_ids(reading.table.ids)
             keeper, rows = keeper.admit(reading.table, 0, calendar)
             assert keeper.calendar
             stamped.check_dates(keeper.calendar, self.settings.holidays)
-        keeper, rows = keeper.with_zeros(rows)
+        rows = keeper.with_zeros(rows, reading.table, until)
         if reading.table.ids:
             self.layout, self.levels = reading.layout, reading.levels
         return keeper, rows

@@ -59,18 +59,18 @@ def gather(
     return steps, tracks
 
 
-def with_zeros(tracks: Tracks, steps: Rows, until: int) -> tuple[Rows, int]:
+def with_zeros(tracks: Tracks, steps: Rows, until: int, how: Sequence[str]) -> tuple[Rows, int]:
     """The steps that take every series that has begun as far as `until`, and how many that adds."""
     last = np.maximum(segments.lasts(*steps.pairs, tracks.last), tracks.last)
     is_behind = (tracks.first <= last) & (last < until)
     held, width = tracks.held, steps.values.shape[1]
     is_between = (last[held.series] < held.positions) & (held.positions <= until)
-    blank = held.take(is_behind[held.series] & is_between).merged(["last"] * width)
+    waiting = held.take(is_behind[held.series] & is_between).merged(how)
     series = np.flatnonzero(is_behind)
-    series = series[~blank.has(series, np.full(len(series), until))]
+    series = series[~waiting.has(series, np.full(len(series), until))]
     ends, zeros = np.full(len(series), until), np.full((len(series), width), np.nan)
     zeros[:, 0] = 0
-    found = steps.then(blank).then(Rows(series, ends, zeros, ends))
+    found = steps.then(waiting).then(Rows(series, ends, zeros, ends))
     return found.take(segments.order_of(found.pairs)), int(np.sum(until - last[is_behind]))
 
 

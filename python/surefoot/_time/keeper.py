@@ -28,8 +28,6 @@ class Timekeeper:
     absent: str | None = None
     #: That of the last rows.
     type: StampType = field(default_factory=StampType)
-    #: Where absent steps are zeros, the last position of any series.
-    until: int = EARLIEST
     #: In order. A series' number is its place here.
     ids: list[Id] = field(default_factory=list)
     #: None before the first series.
@@ -86,14 +84,24 @@ class Timekeeper:
         keeper = replace(keeper, calendar=calendar, absent=absent, type=table.type, tracks=tracks)
         return keeper, steps
 
-    def with_zeros(self, steps: Rows) -> tuple[Self, Rows]:
-        """Where absent steps are zeros, every series that has begun goes on as far as any does."""
+    def last_position(self, steps: Rows) -> int:
+        """Of any series, once it has taken `steps`."""
+        last = int(steps.positions.max(initial=EARLIEST))
+        if self.tracks is None:
+            return last
+        return int(self.tracks.last[self.tracks.has_begun].max(initial=last))
+
+    def with_zeros(self, steps: Rows, table: Table, until: int = EARLIEST) -> Rows:
+        """Where absent steps are zeros, every series that has begun goes on as far as any does.
+
+        `steps` are those of `table`. `until` is the last position of the series in other keepers.
+        """
         if self.absent != "zero" or self.calendar is None or self.tracks is None:
-            return self, steps
-        until = int(steps.positions.max(initial=self.until))
-        steps, added = gathering.with_zeros(self.tracks, steps, until)
+            return steps
+        until = max(until, self.last_position(steps))
+        steps, added = gathering.with_zeros(self.tracks, steps, until, self.merging(table))
         checks.refuse_too_long(added, self.calendar)
-        return replace(self, until=until), steps
+        return steps
 
     def span(self) -> list[int]:
         """The first and the last position that any series has passed, if there is one."""

@@ -169,3 +169,16 @@ def test_a_daily_sum_holds_all_25_hours():
 def test_start_is_read_on_the_fleets_clock(start):
     ahead = fleet_of(table(hours(tz=ZONE))).forecast(start=start)
     assert stamps_of(ahead)[0] == pd.Timestamp("2024-01-22", tz=ZONE)
+
+
+def test_an_unfinished_day_that_another_series_has_passed_is_its_sum_so_far():
+    stamps = hours(31)
+    frame = pd.concat([table(stamps[:-18], "a"), table(stamps, "b")]).assign(y=1.0)
+    steps = fleet_of(freq="D", duplicates="sum", absent="zero").run(frame)
+    assert steps.groupby("unique_id")["observed"].last().tolist() == [6, 24]
+
+
+def test_a_retired_series_draws_no_other_on_with_zeros():
+    fleet = fleet_of(table(pd.date_range("2024-08-01", periods=5), "a"), freq="D", absent="zero")
+    del fleet["a"]
+    assert len(fleet.run(table(pd.date_range("2024-01-01", periods=40), "b"))) == 40

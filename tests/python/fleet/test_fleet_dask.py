@@ -260,3 +260,43 @@ def test_a_released_folder_goes_on(tmp_path):
     (lost := next(folder.glob("shard-*"))).unlink()
     with pytest.raises(FileNotFoundError, match=lost.name):
         surefoot.dask.forecast(make_shards.fleet(), tonight, folder, n_shards=3)
+
+
+SUMMED = {"freq": "D", "duplicates": "sum", "absent": "zero"}
+
+
+@pytest.mark.parametrize("hours_of_b", [24 * 30 + 6, 24 * 31, 24 * 20])
+def test_an_unfinished_day_is_as_in_one_fleet(hours_of_b, tmp_path):
+    stamps = hours(33)
+    frame = pd.concat([table(stamps[: 24 * 30 + 6], "a"), table(stamps[:hours_of_b], "d")])
+    later = table(stamps[24 * 30 + 6 : 24 * 31 + 6], "a")
+    for frames in ([frame], [frame, later]):
+        found = night(frames[-1], tmp_path, None, 2, **SUMMED)
+        assert_same(found, fleet_of(*frames, **SUMMED).forecast())
+
+
+def test_a_shard_of_another_folder_is_refused(tmp_path):
+    night(PAST, tmp_path / "own", None, 2)
+    night(table(hours(10, "2023-01-01", ZONE), "abcdefg"), tmp_path / "other", None, 2)
+    shutil.copy(tmp_path / "other" / "shard-0-of-2.surefoot", tmp_path / "own")
+    with pytest.raises(ValueError, match=r"shard-0-of-2\.surefoot is of another folder"):
+        night(NIGHT, tmp_path / "own", None, 2)
+
+
+def test_a_series_in_the_wrong_shard_is_refused(tmp_path):
+    night(PAST, tmp_path, None, 2)
+    for path in tmp_path.glob("shard-*"):
+        (shard := surefoot.load(path)).run(table(STAMPS[:190], "z"))
+        shard.save(path)
+    with pytest.raises(ValueError, match="holds series 'z', which belongs in another"):
+        night(NIGHT, tmp_path, None, 2)
+
+
+def test_a_folder_without_series_gives_every_column(tmp_path):
+    columns = list(night(PAST, tmp_path, None, 2))
+    for path in tmp_path.glob("shard-*"):
+        shard = surefoot.load(path)
+        for key in list(shard):
+            del shard[key]
+        shard.save(path)
+    assert list(night(NIGHT[:0], tmp_path, None, 2)) == columns
