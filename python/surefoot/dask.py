@@ -11,24 +11,17 @@ from dask.delayed import Delayed, delayed
 from dask.utils import key_split
 from numpy.typing import NDArray
 
-from surefoot._elms.cells import Kind
+from surefoot._elms.cells import Form
 from surefoot._elms.classifier import ELMClassifier, as_labels, class_numbers
-from surefoot._elms.columns import (
-    is_raw,
-    kinds_to_options,
-    merge_surveys,
-    read_table,
-    settle_kinds,
-    survey,
-)
+from surefoot._elms.columns import forms_to_options, is_raw, read_table
 from surefoot._elms.compiled import merge_summaries
 from surefoot._elms.elm import Elm
+from surefoot._elms.forms import merge_surveys, settle, survey
 from surefoot._elms.regressor import ELMRegressor
 from surefoot._fleet.shards import forecast
 from surefoot._shared.arrays import Data
 from surefoot._shared.labels import check_pairing, is_pandas
 from surefoot._shared.repeats import warn_of_repeats
-from surefoot._shared.warn import warn
 
 __all__ = ["fit", "forecast"]
 
@@ -52,7 +45,7 @@ def fit(model: Model, X: Data, y: Data) -> Model:
     model : ELMRegressor or ELMClassifier
         Fitted in place, as by its `fit`. It is left as it was if anything fails.
     X : Dask array or DataFrame of shape (n, inputs)
-        As for `fit`. Text columns take one more pass, which finds their kinds.
+        As for `fit`. Text columns take one more pass, which finds their forms.
     y : Dask array, Series or DataFrame of shape (n,) or (n, outputs)
         Partitioned as X is. An array of known chunks, or a NumPy array, is chunked to match.
 
@@ -76,21 +69,22 @@ def fit(model: Model, X: Data, y: Data) -> Model:
         # Only the width and the names of the columns are read here.
         model._check_columns(X._meta, (1, X.shape[1]), reset=True)
         model._check_target(None, getattr(y, "_meta", y), reset=True)
-        kinds = _find_kinds(_chunks(X)) if is_raw(X._meta) else [Kind.NUMBER] * X.shape[1]
+        forms: list[Form] = _find_forms(X)
+        model._forms = [*map(tuple, forms)]
         classes = None
         if isinstance(model, ELMClassifier):
             counts = _reduce(Counter.__add__, [delayed(_count)(part) for part in _chunks(y)])
             model.classes_ = classes = np.unique(np.array(list(counts), dtype=_label_type(y)))
             totals = np.array([counts[label] for label in classes.tolist()])
-            core = model._core_for(totals, kinds_to_options(kinds))
+            core = model._core_for(totals, forms_to_options(forms))
         else:
             model._flat_target = y.ndim == 1
-            core = model._new_core(**kinds_to_options(kinds))
+            core = model._new_core(**forms_to_options(forms))
         pairs = _pairs(X, y)
         while not core.is_fitted:
             shared = delayed(core, traverse=False)  # One copy in the graph, for all tasks.
             parts = [
-                delayed(_summarize)(shared, pair, kinds, classes, number)
+                delayed(_summarize)(shared, pair, forms, classes, number)
                 for number, pair in enumerate(pairs)
             ]
             core = core._absorb(_reduce(merge_summaries, parts))
@@ -125,9 +119,9 @@ def _pairs(X: Data, y: Data) -> list[Delayed]:
     """Each chunk of X with its chunk of y."""
     if not all(isinstance(data, dd.DataFrame | dd.Series) for data in (X, y)):
         if _shuffles(X) != _shuffles(y):
-            warn(
+            raise ValueError(
                 "X and y come from separate shuffles, each of which orders its rows anew, so they "
-                "may be mispaired; pass the columns of one frame, or persist it first"
+                "would be mispaired; pass the columns of one frame, or persist it first"
             )
         return list(map(delayed(_pair), _chunks(X), _chunks(y)))
     # Planned apart, the two would each get a shuffle of their own, with another order of rows.
@@ -164,9 +158,11 @@ def _label_type(y: Data) -> Any:
     return y.dtype if isinstance(y, dask.array.Array) else None
 
 
-def _find_kinds(chunks: Sequence[Delayed]) -> list[Kind]:
-    found = _reduce(merge_surveys, [delayed(survey)(chunk) for chunk in chunks])
-    return settle_kinds(found)
+def _find_forms(X: Data) -> list[Form]:
+    if not is_raw(X._meta):
+        return [Form() for _ in range(X.shape[1])]
+    found = _reduce(merge_surveys, [delayed(survey)(chunk) for chunk in _chunks(X)])
+    return [*map(settle, found)]
 
 
 def _count(labels: Data) -> Counter[Any]:
@@ -177,13 +173,13 @@ def _count(labels: Data) -> Counter[Any]:
 
 
 def _summarize(
-    core: Elm, pair: tuple[Data, Data], kinds: list[Kind], classes: NDArray[Any] | None, number: int
+    core: Elm, pair: tuple[Data, Data], forms: list[Form], classes: NDArray[Any] | None, number: int
 ) -> bytes:
     X, y = pair
     try:
         _check_order(X, y)
-        if any(kinds) or is_raw(X):
-            X = read_table(X, kinds)
+        if any(form.kind for form in forms) or is_raw(X):
+            X = read_table(X, forms)
         if classes is not None and len(y):
             y = class_numbers(as_labels(y, "y"), classes)
         return core._summarize(X, y, number)

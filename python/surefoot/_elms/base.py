@@ -1,20 +1,21 @@
 """What `ELMRegressor` and `ELMClassifier` share."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
+from surefoot._elms.cells import Form
 from surefoot._elms.columns import (
     describe_cell,
+    forms_to_options,
     is_raw,
-    kinds_to_options,
     read_table,
-    settle_kinds,
-    survey,
+    warn_of_words,
 )
 from surefoot._elms.elm import Elm
+from surefoot._elms.forms import settle, survey
 from surefoot._shared.arguments import flag
 from surefoot._shared.arrays import Data, Floats, PathLike, as_cells, as_table
 from surefoot._shared.estimator import Estimator
@@ -30,12 +31,15 @@ class ELMEstimator(Estimator):
     _core: Elm
     verbose: bool
 
-    # With metadata routing, `groups` that are meant for a splitter must not be an error here.
-    __metadata_request__fit: ClassVar = {"groups": False}
+    _saved_attributes = (*Estimator._saved_attributes, "_forms")
+    #: Each column's `Form` as a plain tuple; none after a fit on numbers alone. It is None in a
+    #: model from C++ or from an earlier release, whose columns are read literally.
+    _forms: list[tuple[Any, ...]] | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.categorical = True
         return tags
 
     @property
@@ -91,22 +95,30 @@ class ELMEstimator(Estimator):
     def _first_table(self, X: Data) -> tuple[NDArray[Any], Options]:
         """X as the core reads it, and the options that say which kind each column is."""
         if not is_raw(X):
+            self._forms = []
             return self._features(X, reset=True), {}
         self._check_columns(X, _shape(X), reset=True)
-        kinds = settle_kinds(survey(X))
-        return read_table(X, kinds), kinds_to_options(kinds)
+        forms = [*map(settle, survey(X))]
+        self._forms = [*map(tuple, forms)]
+        return read_table(X, forms), forms_to_options(forms)
+
+    def _column_forms(self) -> list[Form]:
+        if self._forms:
+            return [Form(*fields) for fields in self._forms]
+        return [Form(kind, self._forms is None) for kind in self._core._column_kinds]
 
     def _table(self, X: Data, *, learns: bool = False) -> NDArray[Any]:
         """X as the fitted core reads it."""
-        kinds = self._core._column_kinds
-        if not any(kinds):
+        if not any(self._core._column_kinds):
             cells = X.to_numpy() if is_pandas(X) else X  # Asking for its types takes far longer.
             if not (is_raw(cells) and is_raw(X)):
                 table = as_table(cells, "X")
                 self._check_columns(X, table.shape)
                 return table
         self._check_columns(X, _shape(X))
-        table = read_table(X, kinds)
+        forms = self._column_forms()
+        table = read_table(X, forms)
+        warn_of_words(X, table, forms)
         if not learns:
             _warn_of_unseen(self._core, X, table)
         return table

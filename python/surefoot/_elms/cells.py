@@ -1,50 +1,89 @@
-"""What one cell of a raw table stands for."""
+"""What one cell of a raw table stands for, given the form that the fit fixed for its column."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
+from collections.abc import Hashable
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
 from enum import IntEnum
-from typing import Any
+from math import nan
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from surefoot._elms import dates
 from surefoot._elms.compiled import level_codes
+from surefoot._elms.quantities import as_quantity
 from surefoot._shared.arrays import is_absent
 
 #: What people write among numbers or dates for a missing cell.
 _MARKS = {"", ".", "?", "-", "--", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "missing"}
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_DIGIT = re.compile(r"\d")
+_ZERO_DATE = re.compile(r"0+([-/.])0+\1(00)+([ T][0:.]+)?")
 
 
 class Kind(IntEnum):
-    """Where the chunks of a column differ, the highest of their kinds is the column's."""
-
     NUMBER = 0
     TIME = 1
     CATEGORY = 2
 
 
-def kind_of(value: object) -> Kind | None:
-    """None for a mark of a missing cell."""
-    if isinstance(value, str) and value.strip().lower() in _MARKS:
+class Form(NamedTuple):
+    """How a column is written. It is saved as a plain tuple, so new fields go last."""
+
+    kind: int = Kind.NUMBER.value
+    #: Only plain numbers, ISO dates and marks are read, and levels count as they are spelled.
+    is_literal: bool = False
+    unit: str = ""
+    decimal: str = "."
+    thousands: str = ""
+    #: Of the days among times, for strptime. ISO text is read in any case.
+    day_format: str = ""
+    zone: str = "UTC"
+    #: Whether a number may be a time of day, such as "08:30".
+    has_clocks: bool = False
+    #: Levels that the fit told from others of the same `folded` text.
+    spellings: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        if self.kind == Kind.TIME:
+            return f"times written as {self.day_format or '%Y-%m-%d'}"
+        if self.has_clocks:
+            return "times of day"
+        example = f"1{self.thousands}234{self.decimal}5 {self.unit}".strip()
+        return f"numbers such as {example!r}"
+
+
+def read_cell(cell: Any, form: Form) -> float | None:
+    """The number for the core, NaN for a missing cell, and None for one that does not fit."""
+    if isinstance(cell, str):
+        if form.kind == Kind.CATEGORY:
+            return _level(cell, form)
+        read = _time_in(cell, form) if form.kind == Kind.TIME else _number_in(cell, form)
+        if read is None and (is_mark(cell) or (not form.is_literal and is_word(cell))):
+            return nan
+        return read
+    if isinstance(cell, float) and form.kind == Kind.NUMBER:
+        return cell
+    if not isinstance(cell, Hashable):
         return None
-    if isinstance(value, str) and "_" in value:  # float() would take "1_1" for 11.
-        return Kind.CATEGORY
-    if isinstance(value, date | np.datetime64) or _ISO_DATE.fullmatch(str(value)):
-        return Kind.TIME
-    try:
-        number_of(value)
-    except (TypeError, ValueError):
-        return Kind.CATEGORY
-    return Kind.NUMBER
+    if is_absent(cell) or cell != cell:
+        return nan
+    if form.kind == Kind.CATEGORY:
+        return _level(level_text(cell), form)
+    if form.kind == Kind.NUMBER:
+        return number_of(cell)
+    if moment := moment_of(cell):
+        return _seconds(moment, form)
+    return nan if isinstance(cell, np.datetime64) else None  # It lies beyond the year 9999.
 
 
-def number_of(value: Any) -> float:
-    if isinstance(value, time):
-        return 3600 * value.hour + 60 * value.minute + value.second + value.microsecond / 1e6
-    if isinstance(value, timedelta):
-        return value.total_seconds()
-    return np.nan if value is None else float(value)
+def is_mark(text: str) -> bool:
+    return text.strip().lower() in _MARKS
+
+
+def is_word(text: str) -> bool:
+    """Whether the text has no digits that mean anything."""
+    return not _DIGIT.search(text) or text.strip() == "#DIV/0!" or bool(_ZERO_DATE.fullmatch(text))
 
 
 def text_of(value: object) -> str:
@@ -52,22 +91,77 @@ def text_of(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def read_cell(cell: Any, kind: Kind) -> float:
-    """The number for the core, without pandas. A wrong or an unusual cell is a ValueError."""
-    is_nan = isinstance(cell, float | datetime) and cell != cell  # pandas.NaT is a datetime.
-    if is_nan or is_absent(cell):
-        return np.nan
-    if kind == Kind.CATEGORY:
-        if type(cell) in (str, int, float, bool):
-            return float(level_codes([text_of(cell)])[0])
-    elif (own := kind_of(cell)) is None:
-        return np.nan
-    elif own == kind:
-        return number_of(cell) if kind == Kind.NUMBER else _seconds_of(cell)
-    raise ValueError(f"{cell!r} is not a plain {kind.name.lower()}")
+def level_text(cell: object) -> str:
+    """The same for a time or a duration, whichever library holds it."""
+    if isinstance(cell, np.datetime64) or type(cell).__name__ == "Period":
+        return str(moment_of(cell))
+    return text_of(number_of(cell) if isinstance(cell, timedelta | np.timedelta64) else cell)
 
 
-def _seconds_of(cell: object) -> float:
-    """A time without a zone is taken as UTC."""
-    moment = datetime.fromisoformat(str(cell))
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH).total_seconds()
+def folded(text: str) -> str:
+    """What the spellings of a level share. A code loses its zeros when it is read as a number."""
+    text = text.strip().lower()
+    return text.lstrip("0") or "0" if text.isdigit() else text
+
+
+def number_of(cell: Any) -> float | None:
+    """Of a cell that is not text. Durations and times of day are in seconds."""
+    if isinstance(cell, time):
+        return 3600 * cell.hour + 60 * cell.minute + cell.second + cell.microsecond / 1e6
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    if isinstance(cell, np.timedelta64):
+        return float(cell / np.timedelta64(1, "s"))
+    if isinstance(cell, np.datetime64 | complex):
+        return None
+    try:
+        return float(cell)
+    except (TypeError, ValueError):
+        return None
+
+
+def moment_of(cell: Any) -> datetime | None:
+    """Of a cell that is not text."""
+    if isinstance(cell, np.datetime64):
+        cell = cell.astype("M8[us]").item()
+    elif type(cell).__name__ == "Period":
+        cell = cell.to_timestamp()
+    if isinstance(cell, datetime):
+        return cell.to_pydatetime(warn=False) if hasattr(cell, "to_pydatetime") else cell
+    return datetime.combine(cell, time()) if isinstance(cell, date) else None
+
+
+def _level(text: str, form: Form) -> float:
+    if not form.is_literal and text not in form.spellings:
+        text = text.strip() if text.strip() in form.spellings else folded(text)
+    return float(level_codes([text])[0])
+
+
+def _number_in(text: str, form: Form) -> float | None:
+    needs_unit = form.unit == "%"  # A bare 0.05 may mean 5%.
+    if form.decimal == "." and not needs_unit and "_" not in text:  # float("1_1") is 11.
+        with suppress(ValueError):
+            return float(text)
+    if form.is_literal:
+        return None
+    if form.has_clocks and dates.CLOCK.fullmatch(text.strip()):
+        moment = dates.at_time(date.min, text)
+        return number_of(moment.time()) if moment else None
+    if (quantity := as_quantity(text)) is None:
+        return None
+    value = quantity.value(form.decimal, form.thousands)
+    is_bare = not quantity.unit and (value == 0 or not needs_unit)
+    return value if is_bare or quantity.unit == form.unit else None
+
+
+def _time_in(text: str, form: Form) -> float | None:
+    if form.is_literal:
+        moment = dates.parse_iso(text) if dates.ISO_DATE.fullmatch(text) else None
+    else:
+        moment = dates.parse_date(text.strip(), form.day_format)
+    return _seconds(moment, form) if moment else None
+
+
+def _seconds(moment: datetime, form: Form) -> float:
+    seconds = dates.wall_seconds(moment, form.zone)
+    return seconds if form.is_literal or dates.EARLIEST <= seconds < dates.LATEST else nan

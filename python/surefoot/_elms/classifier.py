@@ -19,6 +19,8 @@ from surefoot._shared.confidence import warn_if_unbounded
 from surefoot._shared.options import Options
 from surefoot._shared.public import public
 
+_PLAIN_LABELS = (str, bytes, int, float, np.generic)
+
 
 @public("surefoot")
 @with_parameters
@@ -188,6 +190,11 @@ def as_labels(y: Data, name: str) -> NDArray[Any]:
     """A 1-D array of labels, none of them missing."""
     labels: NDArray[Any] = column_or_1d(as_cells(y, name), warn=True)
     if labels.dtype == object and not all(isinstance(label, str) for label in labels):
+        if odd := [label for label in labels if not isinstance(label, _PLAIN_LABELS)]:
+            raise ValueError(
+                f"Unknown label type: {name} holds {odd[0]!r}, but classes must be whole numbers, "
+                f"strings or booleans; pass {name}.astype(str)"
+            )
         if any(isinstance(label, str) for label in labels):
             raise TypeError(f"{name} mixes strings with other labels; convert them all to str")
         labels = np.array(labels.tolist())

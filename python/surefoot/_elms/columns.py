@@ -1,45 +1,29 @@
 """A table as users hold it, as the numbers that the core reads (surefoot/elm_columns.hpp)."""
 
-import re
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from surefoot._elms.cells import Kind, kind_of, number_of, read_cell, text_of
-from surefoot._elms.compiled import level_codes
+from surefoot._elms import dates
+from surefoot._elms.cells import Form, Kind, is_mark, read_cell
 from surefoot._shared.arrays import Data, Floats, as_numbers
 from surefoot._shared.labels import column_names, is_pandas
 from surefoot._shared.options import Options
 from surefoot._shared.warn import warn
 
-#: A category with this share of numbers, or of times, among its cells was most likely meant so.
-_MOSTLY = 0.8
 #: Rows that are read at once, which bounds the memory for their distinct texts.
 _BLOCK_ROWS = 50_000
-#: Up to this many rows, reading every cell costs less than what pandas charges for each column.
+#: Up to this many rows, finding the distinct cells of each column costs more than it saves.
 _FEW_ROWS = 16
 
 
-#: For each kind: text that only looks like it, such as "$1,200" or "31/12/2020", and the remedy.
-_LOOKALIKES = {
-    Kind.NUMBER: (
-        re.compile(r"[-+$€£ ]*\d+(([.,]\d{3})*[.,]\d+)? ?[%$€£]?"),
-        'strip any units, and read the file with na_values=[...], thousands="," or decimal=","',
-    ),
-    Kind.TIME: (
-        re.compile(r"(\d{1,4}([-/.])\w{1,3}\2\d{2,4}|\d\d?:\d\d)([ T:].*)?|\d{4}-[01]\d"),
-        "convert it with pandas.to_datetime",
-    ),
-}
-
-
-def kinds_to_options(kinds: list[Kind]) -> Options:
+def forms_to_options(forms: Sequence[Form]) -> Options:
     return {
-        "time_columns": [j for j, kind in enumerate(kinds) if kind == Kind.TIME],
-        "category_columns": [j for j, kind in enumerate(kinds) if kind == Kind.CATEGORY],
+        "time_columns": [j for j, form in enumerate(forms) if form.kind == Kind.TIME],
+        "category_columns": [j for j, form in enumerate(forms) if form.kind == Kind.CATEGORY],
     }
 
 
@@ -65,137 +49,93 @@ def is_raw(X: Data) -> bool:
     return array.ndim == 2 and array.dtype.kind in "OUSTMm"
 
 
-class _Column:
-    """Some rows of one column, read once for each of its distinct values."""
+class Column:
+    """Some rows of one column, from any kind of table."""
 
     def __init__(self, name: Any, cells: Data) -> None:
         import pandas as pd
 
         self.name, self.cells = name, pd.Series(cells, copy=False)
-        if isinstance(self.cells.dtype, pd.PeriodDtype):
-            self.cells = self.cells.dt.to_timestamp()
-        if self.cells.dtype.kind == "m":
-            self.cells = self.cells.dt.total_seconds()
-        self.places: Any = None  # of each cell among the values; None for numbers and times
-        self.values: list[Any] = []
-        if self.cells.dtype.kind in "biufcM":
-            return
+        dtype = self.cells.dtype
+        self.is_declared = dtype.name.startswith(("category", "dictionary"))
+        self.holds_numbers = dtype.kind in "biufcm" and not self.is_declared
+        self.holds_times = dtype.kind == "M" and not isinstance(dtype, pd.ArrowDtype)
+
+    def distinct(self) -> tuple[NDArray[np.intp], list[Any]]:
+        """Each cell's place among the distinct values, or -1 if it is missing, and those values."""
+        import pandas as pd
+
+        is_arrow = self.is_declared and isinstance(self.cells.dtype, pd.ArrowDtype)
         try:
-            self.places, values = pd.factorize(self.cells)
+            places, values = pd.factorize(self.cells.astype(object) if is_arrow else self.cells)
         except TypeError as error:
             raise TypeError(
-                f"column {name!r} of X holds an {error}; each cell of that argument must be a "
+                f"column {self.name!r} of X holds an {error}; each cell of that argument must be a "
                 "string, a date or a number"
             ) from None
-        self.values = values.tolist()
+        return places, values.tolist()
 
-    @cached_property
-    def kinds(self) -> list[Kind | None]:
-        """Of the distinct values."""
-        kinds = [kind_of(value) for value in self.values]
-        times = np.flatnonzero([kind == Kind.TIME for kind in kinds])
-        if times.size:  # "2020-31-12" has only the form of one.
-            for place in times[np.isnan(_seconds([self.values[i] for i in times]))]:
-                kinds[place] = Kind.CATEGORY
-        return kinds
-
-    @property
-    def kind(self) -> Kind:
-        if self.cells.dtype.kind == "M":
-            return Kind.TIME
-        found = {kind for kind in self.kinds if kind is not None} or {Kind.NUMBER}
-        return found.pop() if len(found) == 1 else Kind.CATEGORY
-
-    def read_as(self, kind: Kind) -> Floats:
-        if self.places is None and kind == self.kind:
-            return _seconds(self.cells) if kind == Kind.TIME else _numbers(self.cells)
-        if self.places is None:
-            return _Column(self.name, self.cells.astype(object)).read_as(kind)
-        if kind == Kind.CATEGORY:
-            read = level_codes(map(text_of, self.values))
-        else:
-            self._require(kind)
-            present = [
-                v if k == kind else None for v, k in zip(self.values, self.kinds, strict=True)
-            ]
-            read = _seconds(present) if kind == Kind.TIME else np.array([*map(number_of, present)])
-        cells: Floats = np.append(read, np.nan)[self.places]  # A missing cell's place is -1.
+    def read(self, form: Form) -> Floats:
+        """What `read_cell` gives for each cell."""
+        if self.holds_numbers and form.kind == Kind.NUMBER:
+            return _numbers(self.cells)
+        if self.holds_times and form.kind == Kind.TIME:
+            return _seconds(self.cells, form)
+        places, values = self.distinct()
+        cells: Floats = np.array([*_read_cells(values, form, self.name), np.nan])[places]
         return cells
 
-    def doubt(self) -> str | None:
-        """What to say of a column that looks like numbers or times which were read as text."""
-        if self.places is None or self.kind == Kind.TIME:
-            return None
-        counts = np.bincount(self.places[self.places >= 0], minlength=len(self.values))
-        unmarked = counts[[kind is not None for kind in self.kinds]].sum()
-        cells = list(zip(self.values, self.kinds, strict=True))
-        taken = "those cells are missing" if self.kind == Kind.NUMBER else "it is a category"
-        for meant, (pattern, remedy) in _LOOKALIKES.items():
-            odd = [value for value, kind in cells if kind != meant]
-            alike = [
-                kind == meant or (isinstance(value, str) and bool(pattern.fullmatch(value)))
-                for value, kind in cells
-            ]
-            if odd and counts[alike].sum() > _MOSTLY * unmarked:
-                return (
-                    f"column {self.name!r} of X seems to hold {meant.name.lower()}s, but {odd[:3]} "
-                    f"cannot be read so, and {taken}; if that is wrong, {remedy}"
-                )
-        return None
 
-    def _require(self, kind: Kind) -> None:
-        for value, own in zip(self.values, self.kinds, strict=True):
-            if own not in (kind, None):
-                raise ValueError(
-                    f"X holds {value!r} in column {self.name!r}, which held {kind.name.lower()}s "
-                    "when the model first learned; mend the cell, or make it missing"
-                )
-
-
-class Finding(NamedTuple):
-    """A column's kind in some rows, and any doubt about it."""
-
-    kind: Kind
-    doubt: str | None
-
-
-def survey(X: Data) -> list[Finding]:
-    found = ([Finding(c.kind, c.doubt()) for c in columns] for _, columns in _blocks(X))
-    return reduce(merge_surveys, found)
-
-
-def merge_surveys(first: list[Finding], second: list[Finding]) -> list[Finding]:
-    return [
-        max(pair, key=lambda finding: (finding.kind, finding.doubt is not None))
-        for pair in zip(first, second, strict=True)
-    ]
-
-
-def settle_kinds(found: list[Finding]) -> list[Kind]:
-    """The kinds of a whole table, with a warning for each doubt."""
-    for _, doubt in found:
-        if doubt:
-            warn(doubt)
-    return [kind for kind, _ in found]
-
-
-def read_table(X: Data, kinds: list[Kind]) -> Floats:
-    table = np.empty((len(X), len(kinds)), order="F")
-    if len(X) <= _FEW_ROWS:
-        with suppress(ValueError):  # The columns below read any cell, or say what is wrong with it.
-            for i, row in enumerate(_rows(X)):
-                table[i] = [*map(read_cell, row, kinds)]
-            return table
-    for rows, columns in _blocks(X):
-        for j, (column, kind) in enumerate(zip(columns, kinds, strict=True)):
-            table[rows, j] = column.read_as(kind)
+def read_table(X: Data, forms: Sequence[Form]) -> Floats:
+    table = np.empty((len(X), len(forms)), order="F")
+    if 0 < len(X) <= _FEW_ROWS:
+        names = column_names(X) or range(len(forms))
+        columns = zip(zip(*_rows(X), strict=True), forms, names, strict=True)
+        table.T[:] = [_read_cells(*column) for column in columns]
+        return table
+    for rows, block in blocks(X):
+        for j, (column, form) in enumerate(zip(block, forms, strict=True)):
+            table[rows, j] = column.read(form)
     return table
+
+
+def warn_of_words(X: Data, table: Floats, forms: Sequence[Form]) -> None:
+    """Many rows without one number or date are more likely another column than a fault."""
+    if len(table) <= _FEW_ROWS:
+        return
+    is_empty = [np.isnan(column).all() for column in table.T]
+    if not any(is_empty):
+        return
+    for column, form in compress(zip(_columns(X, slice(1)), forms, strict=True), is_empty):
+        cell = column.cells.iloc[0]
+        if isinstance(cell, str) and not is_mark(cell) and not cell[0].isdigit():
+            warn(
+                f"column {column.name!r} of X held {form.describe()} in fit, but now only words "
+                f"such as {cell!r}, which are missing cells; check that it is the same column"
+            )
 
 
 def describe_cell(X: Data, row: int, j: int) -> tuple[Any, Any]:
     """The name of a cell's column, and the cell as the user wrote it."""
     column = _columns(X, slice(row, row + 1))[j]
     return column.name, column.cells.tolist()[0]
+
+
+def blocks(X: Data) -> Iterator[tuple[slice, list[Column]]]:
+    for start in range(0, max(len(X), 1), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        yield rows, _columns(X, rows)
+
+
+def _read_cells(cells: Sequence[Any], form: Form, name: Any) -> list[Any]:
+    read = [read_cell(cell, form) for cell in cells]
+    if None in read:
+        raise ValueError(
+            f"X holds {cells[read.index(None)]!r} in column {name!r}, which is read as "
+            f"{form.describe()}; mend the cell or make it missing, or if the column holds labels, "
+            'fit with it as astype("category")'
+        )
+    return read
 
 
 def _rows(X: Data) -> Any:
@@ -210,13 +150,7 @@ def _rows(X: Data) -> Any:
     return np.array(X, dtype=object)
 
 
-def _blocks(X: Data) -> Iterator[tuple[slice, list[_Column]]]:
-    for start in range(0, max(len(X), 1), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        yield rows, _columns(X, rows)
-
-
-def _columns(X: Data, rows: slice) -> list[_Column]:
+def _columns(X: Data, rows: slice) -> list[Column]:
     names = column_names(X)
     if is_pandas(X):
         parts = [cells for _, cells in X.iloc[rows].items()]
@@ -227,27 +161,42 @@ def _columns(X: Data, rows: slice) -> list[_Column]:
         parts = [*map(_unwrapped, frame.iter_columns())]
     else:
         parts = list((X[rows] if isinstance(X, np.ndarray) else np.array(X[rows], dtype=object)).T)
-    return [_Column(*each) for each in zip(names or range(len(parts)), parts, strict=True)]
+    return [Column(*each) for each in zip(names or range(len(parts)), parts, strict=True)]
 
 
 def _unwrapped(series: Any) -> Data:
-    """The cells of a narwhals series. NumPy would round long ids that have gaps to floats."""
+    """The cells of a narwhals series, with what NumPy would lose of them."""
+    import narwhals.stable.v2 as nw
     import pandas as pd
 
-    if series.dtype.is_integer() and series.null_count():
+    dtype = series.dtype
+    if dtype in (nw.Categorical, nw.Enum):
+        return pd.Categorical(pd.Series(series.to_list(), dtype=object))
+    if dtype == nw.Date:
+        return pd.Series(series.to_list(), dtype=object)
+    if dtype.is_integer() and series.null_count():  # Long ids would be rounded to floats.
         return pd.arrays.IntegerArray(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
+    if dtype == nw.Datetime and dtype.time_zone:
+        instants = pd.DatetimeIndex(series.dt.convert_time_zone("UTC").to_numpy(), tz="UTC")
+        return instants.tz_convert(dates.zone_named(dtype.time_zone))
     return series.to_numpy()
 
 
 def _numbers(cells: Data) -> Floats:
+    if cells.dtype.kind == "m":
+        cells = cells.dt.total_seconds()
     is_nullable = not isinstance(cells.dtype, np.dtype)
     return as_numbers(cells.to_numpy(float, na_value=np.nan) if is_nullable else cells, "X")
 
 
-def _seconds(times: Data) -> Floats:
-    """A time without a zone is taken as UTC."""
+def _seconds(times: Data, form: Form) -> Floats:
     import pandas as pd
 
-    stamps = pd.DatetimeIndex(pd.to_datetime(times, utc=True, format="ISO8601", errors="coerce"))
-    seconds: Floats = np.where(stamps.isna(), np.nan, stamps.as_unit("us").asi8 / 1e6)
-    return seconds
+    stamps = pd.DatetimeIndex(times).as_unit("us")
+    if not form.is_literal:  # Before the zone changes, which may take them past the year 9999.
+        seconds = stamps.asi8 / 1e6
+        stamps = stamps.where((seconds >= dates.EARLIEST) & (seconds < dates.LATEST))
+    if stamps.tz is not None and form.zone != dates.OWN_CLOCK:
+        stamps = stamps.tz_convert(dates.zone_named(form.zone))
+    read: Floats = np.where(stamps.isna(), np.nan, stamps.tz_localize(None).asi8 / 1e6)
+    return read

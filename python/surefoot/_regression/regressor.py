@@ -352,4 +352,6 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
+        marks = np.ravel(np.array(self.missing_values, dtype=object))
+        tags.input_tags.allow_nan = any(mark != mark for mark in marks)
         return tags

@@ -88,8 +88,8 @@ def check_table(
 ) -> Names:
     """Refuse columns in another order than the `learned` ones. Returns the names to remember.
 
-    Other text names in a frame are refused too, unless `may_rename`, and with `is_one_series` so is
-    another name of a lone column. Any other change is a warning.
+    Other names in a frame are refused too, unless `may_rename`, and with `is_one_series` so is
+    another name of a lone column. A change between text and numbers is a warning.
     """
     names = table_names(data, argument)
     if names is None or names == learned:
@@ -156,12 +156,17 @@ def _compare(given: list[Any], learned: Names, argument: str, may_rename: bool) 
     problem = f"{argument} has the columns {names}, but the model learned with {learned}"
     is_text = all(isinstance(name, str) for name in names + learned)
     is_reordered = {*names} - _blanks(names) <= {*learned} and len(names) == len(learned) > 1
-    if is_reordered or (is_text and not may_rename):
+    # 0, 1, 2, ... are what pandas calls columns that have no names.
+    is_tagged = all(
+        each != list(range(len(each))) and not any(isinstance(name, str) for name in each)
+        for each in (names, learned)
+    )
+    if is_reordered or ((is_text or is_tagged) and not may_rename):
         remedy = (
             "those, in that order" if len(learned) > 1 else "that, or rename it if it is the same"
         )
         raise ValueError(f"{problem}; pass {remedy}")
-    if learned == list(range(len(learned))):  # pandas numbers columns that have no names.
+    if learned == list(range(len(learned))):
         return names
     if names != list(range(len(names))) and len(names) == len(learned):
         warn(f"{problem}; they are matched by position, so rename them if they are the same ones")

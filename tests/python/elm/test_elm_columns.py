@@ -9,13 +9,14 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import surefoot.dask
 from reference.elm_tables import orders
 from surefoot import ELMClassifier, ELMRegressor
-from surefoot._elms.cells import Kind
+from surefoot._elms.cells import Form, Kind
 from surefoot._elms.columns import read_table
 from surefoot.core import Elm
 from surefoot.intervals import coverage
@@ -57,7 +58,7 @@ FORMS = {
     "polars in ms": lambda f: pl.from_pandas(f).cast({"day": pl.Datetime("ms")}),
     "polars dates": lambda f: pl.from_pandas(f).cast({"day": pl.Date, "shop": pl.Categorical}),
     "nanoseconds": lambda f: f.astype({"day": "datetime64[ns]"}),
-    "another zone": lambda f: f.assign(day=f.day.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")),
+    "zoned": lambda f: f.assign(day=f.day.dt.tz_localize("UTC")),
     "periods": lambda f: f.assign(day=f.day.dt.to_period("D")),
     "date objects": lambda f: f.assign(day=f.day.dt.date),
     "nullable": lambda f: f.convert_dtypes(),
@@ -91,21 +92,26 @@ COLUMNS = {
     "months": STAMPS.to_period("M"),
     "iso": ["2020-02-29", "?", "2020-03-01T10:00:00.5+02:00"],
     "no date": ["2020-02-30", "2020-02-01", None],
+    "open ends": np.array(["9999-12-31", "0001-01-01", "2020-01-01"], "M8[ms]"),
+    "arrow stamps": pd.array(STAMPS.tz_localize("UTC"), pd.ArrowDtype(pa.timestamp("us", "CET"))),
     "spans": pd.to_timedelta(["1.5s", None, "2D"]),
 }
 
 
 @pytest.mark.parametrize("cells", COLUMNS.values(), ids=COLUMNS)
 @pytest.mark.parametrize("kind", Kind)
-@pytest.mark.parametrize("form", [pd.DataFrame, pl.from_pandas, np.array])
-def test_few_rows_are_read_as_many_are(cells, kind, form):
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas, np.array])
+@pytest.mark.parametrize(
+    "how", [{"is_literal": True}, {"zone": "Asia/Tokyo"}, {"zone": ""}], ids=str
+)
+def test_few_rows_are_read_as_many_are(cells, kind, form, how):
     def read(X):
         try:
-            return read_table(X, [kind])[:3].tobytes()
+            return read_table(X, [Form(kind, **how)])[:3].tobytes()
         except ValueError as error:
-            return str(error)
+            return str(error).partition(" in column ")[2]
 
-    many = form(pd.concat(10 * [pd.DataFrame({"x": cells})]))
+    many = form(pd.concat(10 * [pd.DataFrame({"x": cells})], ignore_index=True))
     assert read(many[:3]) == read(many)
 
 
@@ -141,7 +147,7 @@ def test_an_unseen_level_is_an_average_one(fit):
 
 @pytest.mark.parametrize("rows", [2, 2000])
 @pytest.mark.parametrize(
-    "change", [{"shop": lambda f: f.shop.str.upper()}, {"size": lambda f: f["size"].cat.codes}]
+    "change", [{"shop": lambda f: f.shop + "x"}, {"size": lambda f: f["size"].cat.codes}]
 )
 def test_a_column_in_another_code_is_named(fit, change, rows):
     with pytest.warns(UserWarning, match=f"'{next(iter(change))}'.*only levels") as caught:
@@ -167,43 +173,20 @@ def test_a_missing_cell_where_there_was_none_is_the_median():
     assert np.isfinite(fit.predict_interval(new.assign(day=pd.NaT, rush=None))).all()
 
 
-@pytest.mark.parametrize("mark", ["N/A", "."])
+@pytest.mark.parametrize("mark", ["N/A", ".", "I/O Timeout", "#DIV/0!"])
 def test_numbers_with_a_mark_for_missing(fit, mark):
     def marked(rows):
         return rows.assign(load=[mark if np.isnan(x) else repr(x) for x in rows.load])
 
-    with pytest.warns(UserWarning, match="'load'.*missing.*na_values") as caught:
-        other = model().fit(marked(frame), y)
-    assert caught[0].filename == __file__
+    other = model().fit(marked(frame), y)
     assert_array_equal(other.predict(marked(new)), fit.predict(new))
 
 
-@pytest.mark.parametrize(
-    "spoil", [lambda x: "Bad" if x > 2 else str(x), lambda x: f"{x:.2f}".replace(".", ",")]
-)
-def test_numbers_that_became_a_category(spoil):
-    with pytest.warns(UserWarning, match="'load'.*a category.*na_values.*decimal"):
-        model(10, adapt=False).fit(frame.assign(load=frame.load.map(spoil)), y)
-
-
-@pytest.mark.parametrize("style", ["${:.2f}", "{:,.1f}", "{:.0f} %"])
-def test_numbers_in_a_style_are_named(style):
-    with pytest.warns(UserWarning, match="'load'.*numbers.*a category.*units.*thousands"):
-        model(10, adapt=False).fit(frame.assign(load=(1000 * frame.load).map(style.format)), y)
-
-
-@pytest.mark.parametrize(
-    "style", ["%m/%d/%Y", "%d.%m.%Y %H:%M", "%d-%b-%y", "%Y-%m", "%Y-%d-%m", "%Y-%m-%d %I:%M %p"]
-)
-def test_dates_in_a_style_are_named(style):
-    with pytest.warns(UserWarning, match="'day'.*times.*a category.*to_datetime"):
-        model(10, adapt=False).fit(frame.assign(day=frame.day.dt.strftime(style)), y)
-
-
-def test_dates_with_other_text_are_named():
-    days = frame.day.astype(str).mask(frame.index == 3, "unknown")
-    with pytest.warns(UserWarning, match="'day'.*'unknown'.*a category"):
-        model(10, adapt=False).fit(frame.assign(day=days), y)
+def test_a_column_of_nothing_but_words_is_named(fit):
+    with pytest.warns(UserWarning, match="'load'.*only words such as 'heavy'") as caught:
+        predicted = fit.predict(new.assign(load="heavy"))
+    assert caught[0].filename == __file__
+    assert_array_equal(predicted, fit.predict(new.assign(load=np.nan)))
 
 
 @pytest.mark.filterwarnings("error")
@@ -246,10 +229,10 @@ def test_a_holiday_is_the_same_day_in_a_leap_year():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"load": "heavy"}, "'heavy' in column 'load', which held numbers"),
-        ({"day": "2020-13-45"}, "'2020-13-45' in column 'day', which held times"),
-        ({"day": 3.5}, "3.5 in column 'day', which held times"),
-        ({"load": pd.Timestamp("2020-01-01")}, "column 'load', which held numbers"),
+        ({"load": "3 kg"}, "'3 kg' in column 'load', which is read as numbers"),
+        ({"day": "2020-13-45"}, "'2020-13-45' in column 'day', which is read as times"),
+        ({"day": 3.5}, "3.5 in column 'day', which is read as times"),
+        ({"load": pd.Timestamp("2020-01-01")}, "column 'load', which is read as numbers"),
         ({"load": np.inf}, "X contains inf"),
     ],
 )

@@ -135,11 +135,11 @@ def test_the_columns_of_a_frame_that_was_just_merged(fresh):
     assert fit.score(inputs, target) > 0.9
 
 
-def test_arrays_from_a_merged_frame_get_a_warning_until_it_is_persisted():
+def test_arrays_from_a_merged_frame_are_refused_until_it_is_persisted():
     rows = pd.DataFrame({"x": X[:300, 0], "y": 2 * X[:300, 0]}).reset_index()
     left, right = (dd.from_pandas(rows[["index", name]], npartitions=3) for name in "xy")
     merged = left.merge(right, on="index")
-    with pytest.warns(UserWarning, match="separate shuffles"):
+    with pytest.raises(ValueError, match="separate shuffles"):
         surefoot.dask.fit(model(), merged[["x"]].values, merged["y"].values)
     merged = merged.persist()
     with warnings.catch_warnings(action="error"):

@@ -246,9 +246,13 @@ def test_bad_groups(groups, message):
     assert_array_equal(fit.predict(X), before)
 
 
-def test_groups_may_be_routed_to_a_splitter_alone():
+def test_routed_groups_must_be_requested_or_declined():
+    def scores(model):
+        groups = np.arange(300) // 3
+        return cross_val_score(model, X, y, cv=GroupKFold(2), params={"groups": groups})
+
     with config_context(enable_metadata_routing=True):
-        scores = cross_val_score(
-            ELMRegressor(10), X, y, cv=GroupKFold(2), params={"groups": np.arange(300) // 3}
-        )
-    assert np.isfinite(scores).all()
+        with pytest.raises(ValueError, match="groups.*not explicitly set"):
+            scores(ELMRegressor(10))
+        for is_wanted in (True, False):
+            assert np.isfinite(scores(ELMRegressor(10).set_fit_request(groups=is_wanted))).all()

@@ -143,12 +143,12 @@ def refuses(model, call, *arguments, match="order"):
     assert pickle.dumps(model) == before
 
 
-def objects_to_other_names(name, model, call, *arguments):
+def objects_to_other_names(name, model, call, *arguments, named="'d'"):
     if name in ("elm", "filter"):  # Programs have long passed the core any names.
-        with pytest.warns(UserWarning, match="'d'.*by position"):
+        with pytest.warns(UserWarning, match=f"{named}.*by position"):
             call(model, *arguments)
     else:
-        refuses(model, call, *arguments, match="'d'")
+        refuses(model, call, *arguments, match=named)
 
 
 def with_copies(model, folder):
@@ -192,11 +192,11 @@ def test_a_row_is_held_to_the_names_of_a_table(name):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_other_text_names_are_refused_and_other_numbers_get_a_warning(name):
+def test_other_names_are_refused_whether_text_or_numbers(name):
     use = MODELS[name]
     objects_to_other_names(name, taught(name, frame(X, SAME)), use.ask, frame(X, [0, 1, 3]))
-    with pytest.warns(UserWarning, match=r"\[10, 11, 13\].*\[10, 11, 12\].*by position"):
-        use.ask(taught(name, TABLES["integers"](X, SAME)), TABLES["integers"](X, [0, 1, 3]))
+    model, other = taught(name, TABLES["integers"](X, SAME)), TABLES["integers"](X, [0, 1, 3])
+    objects_to_other_names(name, model, use.ask, other, named=r"\[10, 11, 13\].*\[10, 11, 12\]")
 
 
 @pytest.mark.parametrize("name", MODELS)
