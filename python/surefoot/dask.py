@@ -70,7 +70,7 @@ def fit(model: Model, X: Data, y: Data) -> Model:
         model._check_columns(X._meta, (1, X.shape[1]), reset=True)
         model._check_target(None, getattr(y, "_meta", y), reset=True)
         forms: list[Form] = _find_forms(X)
-        model._forms = [*map(tuple, forms)]
+        model._forms = tuple(map(tuple, forms))
         classes = None
         if isinstance(model, ELMClassifier):
             counts = _reduce(Counter.__add__, [delayed(_count)(part) for part in _chunks(y)])

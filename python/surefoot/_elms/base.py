@@ -1,12 +1,13 @@
 """What `ELMRegressor` and `ELMClassifier` share."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from surefoot._elms.cells import Form
+from surefoot._elms.cells import Form, saved_forms
 from surefoot._elms.columns import (
     describe_cell,
     forms_to_options,
@@ -34,7 +35,7 @@ class ELMEstimator(Estimator):
     _saved_attributes = (*Estimator._saved_attributes, "_forms")
     #: Each column's `Form` as a plain tuple; none after a fit on numbers alone. It is None in a
     #: model from C++ or from an earlier release, whose columns are read literally.
-    _forms: list[tuple[Any, ...]] | None = None
+    _forms: tuple[tuple[Any, ...], ...] | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -95,17 +96,16 @@ class ELMEstimator(Estimator):
     def _first_table(self, X: Data) -> tuple[NDArray[Any], Options]:
         """X as the core reads it, and the options that say which kind each column is."""
         if not is_raw(X):
-            self._forms = []
+            self._forms = ()
             return self._features(X, reset=True), {}
         self._check_columns(X, _shape(X), reset=True)
         forms = [*map(settle, survey(X))]
-        self._forms = [*map(tuple, forms)]
+        self._forms = tuple(map(tuple, forms))
         return read_table(X, forms), forms_to_options(forms)
 
-    def _column_forms(self) -> list[Form]:
-        if self._forms:
-            return [Form(*fields) for fields in self._forms]
-        return [Form(kind, self._forms is None) for kind in self._core._column_kinds]
+    def _column_forms(self) -> tuple[Form, ...]:
+        is_literal = self._forms is None
+        return saved_forms(self._forms or tuple(zip(self._core._column_kinds, repeat(is_literal))))
 
     def _table(self, X: Data, *, learns: bool = False) -> NDArray[Any]:
         """X as the fitted core reads it."""

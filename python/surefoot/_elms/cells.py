@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from enum import IntEnum
+from functools import lru_cache
 from math import nan
 from typing import Any, NamedTuple
 
@@ -27,10 +28,13 @@ class Kind(IntEnum):
     CATEGORY = 2
 
 
+_NUMBER, _CATEGORY = Kind.NUMBER.value, Kind.CATEGORY.value
+
+
 class Form(NamedTuple):
     """How a column is written. It is saved as a plain tuple, so new fields go last."""
 
-    kind: int = Kind.NUMBER.value
+    kind: int = _NUMBER
     #: Only plain numbers, ISO dates and marks are read, and levels count as they are spelled.
     is_literal: bool = False
     unit: str = ""
@@ -53,24 +57,30 @@ class Form(NamedTuple):
         return f"numbers such as {example!r}"
 
 
+@lru_cache(64)  # Making them anew would take longer than reading a row.
+def saved_forms(saved: tuple[tuple[Any, ...], ...]) -> tuple[Form, ...]:
+    return tuple(Form(int(kind), *rest) for kind, *rest in saved)
+
+
 def read_cell(cell: Any, form: Form) -> float | None:
     """The number for the core, NaN for a missing cell, and None for one that does not fit."""
+    kind = form.kind
+    if kind == _NUMBER and type(cell) in (float, int, bool):
+        return float(cell)
     if isinstance(cell, str):
-        if form.kind == Kind.CATEGORY:
+        if kind == _CATEGORY:
             return _level(cell, form)
-        read = _time_in(cell, form) if form.kind == Kind.TIME else _number_in(cell, form)
+        read = _number_in(cell, form) if kind == _NUMBER else _time_in(cell, form)
         if read is None and (is_mark(cell) or (not form.is_literal and is_word(cell))):
             return nan
         return read
-    if isinstance(cell, float) and form.kind == Kind.NUMBER:
-        return cell
     if not isinstance(cell, Hashable):
         return None
     if is_absent(cell) or cell != cell:
         return nan
-    if form.kind == Kind.CATEGORY:
+    if kind == _CATEGORY:
         return _level(level_text(cell), form)
-    if form.kind == Kind.NUMBER:
+    if kind == _NUMBER:
         return number_of(cell)
     if moment := moment_of(cell):
         return _seconds(moment, form)
@@ -132,9 +142,11 @@ def moment_of(cell: Any) -> datetime | None:
 
 
 def _level(text: str, form: Form) -> float:
-    if not form.is_literal and text not in form.spellings:
-        text = text.strip() if text.strip() in form.spellings else folded(text)
-    return float(level_codes([text])[0])
+    spellings = form.spellings
+    if not form.is_literal and text not in spellings:
+        text = text.strip() if spellings and text.strip() in spellings else folded(text)
+    code: float = level_codes((text,)).item()
+    return code
 
 
 def _number_in(text: str, form: Form) -> float | None:

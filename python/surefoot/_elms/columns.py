@@ -82,16 +82,22 @@ class Column:
         if self.holds_times and form.kind == Kind.TIME:
             return _seconds(self.cells, form)
         places, values = self.distinct()
-        cells: Floats = np.array([*_read_cells(values, form, self.name), np.nan])[places]
+        read = [read_cell(value, form) for value in values]
+        if None in read:
+            raise _misfit(values[read.index(None)], form, self.name)
+        cells: Floats = np.array([*read, np.nan])[places]
         return cells
 
 
 def read_table(X: Data, forms: Sequence[Form]) -> Floats:
     table = np.empty((len(X), len(forms)), order="F")
     if 0 < len(X) <= _FEW_ROWS:
-        names = column_names(X) or range(len(forms))
-        columns = zip(zip(*_rows(X), strict=True), forms, names, strict=True)
-        table.T[:] = [_read_cells(*column) for column in columns]
+        for i, row in enumerate(_rows(X)):
+            read = [*map(read_cell, row, forms)]
+            if None in read:
+                j = read.index(None)
+                raise _misfit(row[j], forms[j], (column_names(X) or range(len(forms)))[j])
+            table[i] = read
         return table
     for rows, block in blocks(X):
         for j, (column, form) in enumerate(zip(block, forms, strict=True)):
@@ -127,20 +133,16 @@ def blocks(X: Data) -> Iterator[tuple[slice, list[Column]]]:
         yield rows, _columns(X, rows)
 
 
-def _read_cells(cells: Sequence[Any], form: Form, name: Any) -> list[Any]:
-    read = [read_cell(cell, form) for cell in cells]
-    if None in read:
-        raise ValueError(
-            f"X holds {cells[read.index(None)]!r} in column {name!r}, which is read as "
-            f"{form.describe()}; mend the cell or make it missing, or if the column holds labels, "
-            'fit with it as astype("category")'
-        )
-    return read
+def _misfit(cell: Any, form: Form, name: Any) -> ValueError:
+    return ValueError(
+        f"X holds {cell!r} in column {name!r}, which is read as {form.describe()}; mend the cell "
+        'or make it missing, or if the column holds labels, fit with it as astype("category")'
+    )
 
 
 def _rows(X: Data) -> Any:
     if is_pandas(X):
-        return X.to_numpy(object)
+        return X.to_numpy(object).tolist()
     if column_names(X) is not None:
         import narwhals.stable.v2 as nw
 

@@ -12,7 +12,7 @@ OWN_CLOCK = ""
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
 CLOCK = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?")
 
-_EPOCH = datetime(1970, 1, 1)
+_EPOCH, _UTC_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
 #: Dates outside these seconds, such as 0001-01-01 and 9999-12-31, stand for "none" or "not yet".
 EARLIEST, LATEST = ((datetime(year, 1, 1) - _EPOCH).total_seconds() for year in (1000, 2262))
 
@@ -57,10 +57,10 @@ def parse_date(text: str, day_format: str = "") -> datetime | None:
 
 
 def parse_iso(text: str) -> datetime | None:
-    with suppress(ValueError):
+    try:
         return datetime.fromisoformat(text)
-    import pandas as pd
-
+    except ValueError:
+        import pandas as pd
     with suppress(ValueError):
         moment: datetime = pd.to_datetime(text, format="ISO8601").to_pydatetime(warn=False)
         return moment
@@ -89,12 +89,11 @@ def _parse_day(day: str, day_format: str) -> datetime | None:
 
 def wall_seconds(moment: datetime, zone: str) -> float:
     """Since 1970 began on the wall clock of `zone`. A time without a zone is on that clock."""
-    since = moment.replace(tzinfo=None) - _EPOCH
-    if moment.tzinfo and zone != OWN_CLOCK:
-        since -= moment.utcoffset() or timedelta()
-        if zone != "UTC" and EARLIEST <= since.total_seconds() < LATEST:
-            instant = (_EPOCH + since).replace(tzinfo=UTC)
-            since += instant.astimezone(zone_named(zone)).utcoffset() or timedelta()
+    if moment.tzinfo is None or zone == OWN_CLOCK:
+        return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
+    since = moment - _UTC_EPOCH
+    if zone != "UTC" and EARLIEST <= since.total_seconds() < LATEST:
+        since += (_UTC_EPOCH + since).astimezone(zone_named(zone)).utcoffset() or timedelta()
     return since.total_seconds()
 
 

@@ -98,7 +98,8 @@ def settle(found: Survey) -> Form:
     form = _as_times(values, found) or _as_numbers(values, found.name, are_levels)
     if form is None:
         return _category(found)
-    is_mixed = (words and form.kind == Kind.NUMBER) or _misfits(values, form)
+    has_word_level = any(is_word(text) and found.texts[text] >= _RECURS for text in present)
+    is_mixed = (has_word_level and form.kind == Kind.NUMBER) or _misfits(values, form)
     return _category(found) if are_levels and is_mixed else form
 
 

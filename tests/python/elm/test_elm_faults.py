@@ -92,7 +92,7 @@ def test_wrong_columns(kind):
     for rows, message in [
         (frame[["b", "a", "c"]], r"order.*\['a', 'b', 'c'\]"),
         (frame.rename(columns={"b": "z"}), "- z"),
-        (frame.assign(b="text"), "column 'b'"),
+        (frame.assign(b="k7"), "column 'b'"),
         (frame[["a", "b"]], "- c"),
         (frame[:0], r"shape=\(0, 3\)"),
     ]:

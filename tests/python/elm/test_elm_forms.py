@@ -78,6 +78,10 @@ def test_whole_numbers(style):
     assert_array_equal(read([*map(style.format, WHOLE)]), WHOLE)
 
 
+def test_one_word_among_a_few_numbers_is_no_level():
+    assert_array_equal(read([*"123" * 5, "Bad"])[-2:], [3, np.nan])
+
+
 def test_the_fit_settles_what_one_cell_would_not():
     assert read(["1,5", "2,25"], ["1,200"]) == 1.2
     assert read(["1,000,000", "2,500"], ["1,200"]) == 1200

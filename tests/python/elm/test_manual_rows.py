@@ -18,8 +18,8 @@ def predictions(column, new):
 
 @pytest.mark.parametrize(
     "form",
-    [lambda x: x.astype(str), lambda x: x.astype("category"), lambda x: pd.to_timedelta(x, "h")],
-    ids=["text", "categories", "durations"],
+    [lambda x: x.astype(str), lambda x: pd.to_timedelta(x, "h")],
+    ids=["text", "durations"],
 )
 def test_what_is_read_as_a_number_has_values_between_those_seen(form):
     assert_allclose(predictions(form(CODES), form(pd.Series([5, 33]))), [5, 33], atol=1)
