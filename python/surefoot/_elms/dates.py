@@ -17,7 +17,7 @@ _EPOCH, _UTC_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
 EARLIEST, LATEST = ((datetime(year, 1, 1) - _EPOCH).total_seconds() for year in (1000, 2262))
 
 _TIME_OF_DAY = re.compile(rf"(?:,? +|T)({CLOCK.pattern}(?: ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d))?)$")
-_SEPARATOR = re.compile(r"([-/., ]+)")
+_SEPARATOR = re.compile(r"([-/., ]+|(?<=\d)(?=[A-Za-z])|(?<=[A-Za-z])(?=\d))")
 _FIELDS = {"Y": r"\d{4}", "y": r"\d\d", "m": r"\d\d?", "d": r"\d\d?"} | dict.fromkeys(
     "ab", "[A-Za-z]{3,9}"
 )
@@ -70,6 +70,7 @@ def parse_iso(text: str) -> datetime | None:
 def at_time(day: date, clock: str) -> datetime | None:
     import pandas as pd
 
+    clock = re.sub("Z|UTC|GMT", "+00:00", clock)  # A name may be taken for this machine's zone.
     with suppress(ValueError):
         moment = pd.Timestamp(f"2000-01-01 {clock}")  # Any year may lie beyond pandas' range.
         return datetime.combine(day, moment.timetz())

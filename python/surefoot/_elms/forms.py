@@ -43,6 +43,8 @@ _RECURS = 3
 _SOME_IDS = 3
 #: With more levels than this that differ only in spelling, spelling counts in the whole column.
 _MOST_SPELLINGS = 100
+#: Longer whole numbers are ids, which a float would run together.
+_EXACT_DIGITS = 15
 #: Dates in other years are more likely codes, such as "1234-05".
 _USUAL_YEARS = range(1700, 2200)
 
@@ -194,6 +196,8 @@ def _as_numbers(texts: list[str], name: Any, are_levels: bool) -> Form | None:
         "." in text or "," in text for text in texts
     ):
         return None  # codes with leading zeros
+    if all(map(str.isdigit, texts)) and max(map(len, texts)) > _EXACT_DIGITS:
+        return None
     parts = {text: as_quantity(text) for text in texts if not _ID_SUFFIX.fullmatch(text)}
     numbers = [
         each

@@ -11,7 +11,7 @@ _CURRENCIES = {
 }
 _PARTS = re.compile(
     r"(?P<sign>[-+]?)(?P<prefix>[^\d\s+-]{0,4}?) ?(?P<inner_sign>[-+]?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:\.$)?(?:[eE][-+]?\d+)?)"
     r" ?(?P<suffix>(?:(?:sq\.? |° )?[^\d\s]{1,12}(?:(?<=m)[23])?)?)"
 )
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
@@ -21,7 +21,7 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     mark = re.escape(thousands)
     lakhs = r"|[1-9]\d?(,\d\d)+,\d{3}" if thousands == "," else ""
     grouped = rf"|[1-9]\d{{0,2}}({mark}\d{{3}})+{lakhs}" if thousands else ""
-    return re.compile(rf"(\d*{grouped})({re.escape(decimal)}\d+)?([eE][-+]?\d+)?")
+    return re.compile(rf"(\d*{grouped})({re.escape(decimal)}\d*)?([eE][-+]?\d+)?")
 
 
 #: The decimal and the thousands separator. Of several that fit a column, the first is taken.

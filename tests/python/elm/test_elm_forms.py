@@ -73,7 +73,7 @@ def test_numbers_among_words(write):
     assert_array_equal(read(cells), [*AMOUNTS, *4 * [np.nan]])
 
 
-@pytest.mark.parametrize("style", ["${:,}", "{:,}", "{}kg", "{} A", "{} sq ft"])
+@pytest.mark.parametrize("style", ["${:,}", "{:,}", "{}kg", "{} A", "{}.", "{} sq ft"])
 def test_whole_numbers(style):
     assert_array_equal(read([*map(style.format, WHOLE)]), WHOLE)
 
@@ -95,8 +95,8 @@ def test_the_fit_settles_what_one_cell_would_not():
 DAYS = ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y/%m/%d", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y"]
 
 
-@pytest.mark.parametrize("day", [*DAYS, "%Y-%m-%d"])
-@pytest.mark.parametrize("clock", ["", " %H:%M", " %I:%M:%S %p"])
+@pytest.mark.parametrize("day", [*DAYS, "%Y-%m-%d", "%d%b%Y"])
+@pytest.mark.parametrize("clock", ["", " %H:%M", " %I:%M:%S %p", " %H:%M UTC"])
 def test_dates_among_words(day, clock):
     times = TIMES if clock else TIMES.normalize()
     assert_array_equal(read([*times.strftime(day + clock), "open"]), [*seconds(times), np.nan])
@@ -120,6 +120,7 @@ LABELS = {
     "suffix": [f"{n}A" for n in WHOLE],
     "invoices": [*map(str, WHOLE), "C5363", "C5364", "8512A"],
     "zips": [f"{n:05}" for n in WHOLE],
+    "long": [str(10**17 + n) for n in WHOLE],
     "phones": [f"555-{n}" for n in WHOLE],
     "streets": [f"{n} {['Elm', 'Oak', 'Ash'][n % 3]}" for n in WHOLE],
     "versions": [f"{1 + n % 3}.{1 + n % 7}.{10 + n % 9}" for n in WHOLE],
