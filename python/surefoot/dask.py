@@ -11,6 +11,7 @@ from dask.delayed import Delayed, delayed
 from dask.utils import key_split
 from numpy.typing import NDArray
 
+from surefoot._elms.base import warn_of_wild
 from surefoot._elms.cells import Form
 from surefoot._elms.classifier import ELMClassifier, as_labels, class_numbers
 from surefoot._elms.columns import forms_to_options, is_raw, read_table
@@ -90,6 +91,7 @@ def fit(model: Model, X: Data, y: Data) -> Model:
             core = core._absorb(_reduce(merge_summaries, parts))
         model._core = core
         warn_of_repeats(core.n_merged)
+        warn_of_wild(core.wild_rows())
     return model
 
 

@@ -50,6 +50,8 @@ cdef extern from "surefoot/elm_parts.hpp" namespace "surefoot" nogil:
         vector[double] feature_importances(const Progress&) except +
         vector[ColumnValue] unlearned_values() except +
         vector[Index] unseen_columns(MatrixView x) except +
+        vector[Index] wild_rows() except +
+        CElm saving_training_rows() except +
         CElm without_training_rows() except +
 
     CElm elm_from_bytes "surefoot::Elm::from_bytes"(const string& data) except +

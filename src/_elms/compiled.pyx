@@ -176,8 +176,22 @@ cdef class CompiledElm(Model):
         """Whether there were enough rows for finite intervals at this level."""
         return self.snapshot().can_bound(real(confidence_level, "confidence_level"))
 
+    def wild_rows(self):
+        """The positions of the training rows that were left out for their wild targets."""
+        return np.array(self.snapshot().wild_rows(), dtype=np.int64)
+
+    def saving_training_rows(self):
+        """A copy whose file and pickle hold its training rows."""
+        return self.wrap(self.snapshot().saving_training_rows())
+
+    def __copy__(self):
+        return self.wrap(self.snapshot())
+
+    def __deepcopy__(self, memo):
+        return self.__copy__()
+
     def without_training_rows(self):
-        """A copy that predicts the same, holds no training rows and refuses `partial_fit`."""
+        """A copy that predicts the same, holds no rows or sums, and refuses `partial_fit`."""
         return self.wrap(self.snapshot().without_training_rows())
 
     @property

@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 inline std::vector<fs::path> saved_models() {
   std::vector<fs::path> paths;
   for (const fs::path& path : fs::recursive_directory_iterator(SAVED_FILES)) {
-    const bool is_fleet = path.filename().string().rfind("fleet", 0) == 0;
+    const bool is_fleet = path.filename().string().rfind("fleet", 0) == 0 ||
+                          path.parent_path().filename() == "shards-2";
     if (path.extension() == ".surefoot" && !is_fleet) paths.push_back(path);
   }
   std::sort(paths.begin(), paths.end());
@@ -41,8 +42,12 @@ auto with_model(const std::string& bytes, Use use) {
   return use(Elm::from_bytes(bytes));
 }
 
+// An Elm keeps its rows, since a file without them takes arithmetic that differs among platforms.
 inline std::string saved_again(const std::string& bytes) {
-  return with_model(bytes, [](const surefoot::Model& model) { return model.to_bytes(); });
+  return with_model(bytes, [](const surefoot::Model& model) {
+    const auto* elm = dynamic_cast<const surefoot::Elm*>(&model);
+    return elm ? elm->saving_training_rows().to_bytes() : model.to_bytes();
+  });
 }
 
 struct Scratch {

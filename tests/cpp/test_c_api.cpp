@@ -101,7 +101,8 @@ TEST(c_opens_every_saved_model_and_saves_what_cpp_does) {
     if (!model) continue;
     const char* kind = nullptr;
     CHECK_OK(surefoot_kind(model, &kind));
-    CHECK(kind == saved_kind(bytes) && bytes_of(model) == files::saved_again(bytes));
+    const auto save = [](const Model& loaded) { return loaded.to_bytes(); };
+    CHECK(kind == saved_kind(bytes) && bytes_of(model) == files::with_model(bytes, save));
   }
 }
 

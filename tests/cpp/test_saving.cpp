@@ -34,10 +34,10 @@ extern "C" int fsync(int handle) {
   return static_cast<int>(syscall(SYS_fsync, handle));
 }
 
-extern "C" int fchmodat(int folder, const char* path, mode_t mode, int) noexcept {
+extern "C" int fchmod(int handle, mode_t mode) noexcept {
   struct stat status;
-  if (fstatat(folder, path, &status, 0) == 0) before_chmod.push_back(status.st_mode);
-  return static_cast<int>(syscall(SYS_fchmodat, folder, path, mode));
+  if (fstat(handle, &status) == 0) before_chmod.push_back(status.st_mode);
+  return static_cast<int>(syscall(SYS_fchmod, handle, mode));
 }
 
 TEST(a_draft_is_private_from_the_start_and_its_folder_is_synced) {

@@ -128,6 +128,9 @@ def elms():
     yield "elm_untrainable", surefoot.ELMRegressor(6, random_state=0).fit(X, y)
     raw = surefoot.ELMRegressor(6, random_state=0).fit(X.assign(b=X["b"].mask(y > 1)), y)
     yield "elm_table", raw.calibrate(*rows(90, 140))
+    with warnings.catch_warnings(action="ignore"):  # One target is wild.
+        doubting = surefoot.ELMRegressor(6, random_state=0).fit(X, np.r_[-9999, y[1:]])
+    yield "elm_with_rows", doubting
     yield "elm_unfitted", Elm(6, random_state=0)
     X, y = rows(-10_000, 80)
     long = surefoot.ELMRegressor(6, interval="constant", random_state=0)
@@ -235,7 +238,8 @@ def add_files(folder):
     folder.mkdir(exist_ok=True)
     for name, model in models():
         if not (path := folder / f"{name}.surefoot").exists():
-            model.save(path, **({"trainable": False} if name == "elm_untrainable" else {}))
+            ways = {"elm_untrainable": {"trainable": False}, "elm_with_rows": {"keep_rows": True}}
+            model.save(path, **ways.get(name, {}))
     for name, model in pickled():
         if not (path := folder / f"{name}.pickle").exists():
             path.write_bytes(pickle.dumps(model))

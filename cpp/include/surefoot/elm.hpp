@@ -91,23 +91,28 @@ class SUREFOOT_EXPORT Elm : public Model {
   // "random" or "table".
   std::string features() const;
 
-  // The training rows that were merged as repeats. This and the next two read the rows that the
-  // model holds.
+  // The training rows that were merged as repeats.
   Index n_merged() const;
 
   // (n_inputs) each column's share in how the predictions vary.
   std::vector<double> feature_importances(const Progress& progress = {}) const;
 
-  // Values that came only after the layer was frozen, and that it cannot tell apart: a new level,
-  // or another value in a column that was constant.
+  // Values that came only after the layer was frozen, and that it cannot tell apart: another value
+  // in a column that was constant, or a new level for a classifier or a robust fit.
   std::vector<ColumnValue> unlearned_values() const;
 
   // The category columns of x that hold only levels that the model has not learned, as when they
   // are coded in another way. Missing cells do not count, and one new cell alone is no such sign.
   std::vector<Index> unseen_columns(MatrixView x) const;
 
-  // A fitted model holds up to 20,000 training rows, and saves them. This copy predicts the same
-  // without them, and refuses `partial_fit`.
+  // The training rows whose targets were wild, and that a regression with an infinite dof has left
+  // out. They are counted from 0, on through the calls of `partial_fit`.
+  std::vector<Index> wild_rows() const;
+
+  // A fitted model holds up to 20,000 training rows. Its file holds none, and goes on learning from
+  // sums. The first copy's file holds them, and goes on as if it had not been saved. The second
+  // copy has neither rows nor sums, and refuses `partial_fit`. All predict the same.
+  Elm saving_training_rows() const;
   Elm without_training_rows() const;
 
   static Elm load(const std::filesystem::path& path);
@@ -125,6 +130,7 @@ class SUREFOOT_EXPORT Elm : public Model {
                 const Progress& progress);
 
   ElmOptions options_;
+  bool saves_rows_ = false;
   std::shared_ptr<const State> state_;  // Never changed in place, so copies of a model share it.
 };
 

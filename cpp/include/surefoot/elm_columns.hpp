@@ -1,8 +1,9 @@
 // How an Elm's x holds what is not a number. ElmOptions says which columns these are.
 //
 //   a missing cell  NaN, in any column
-//   a category      Any number that stands for the level. For text, Python uses `level_code`.
-//   a time          Seconds since 1970 began, in UTC.
+//   a category      Any number that stands for the level. For text, Python uses `level_code` of
+//                   it in lower case, without outer spaces.
+//   a time          Seconds since 1970 began, on the wall clock whose hours and weekdays matter.
 #pragma once
 
 #include <string_view>

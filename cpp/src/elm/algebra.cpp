@@ -251,6 +251,27 @@ void serialize_sized(Archive& archive, const char* name, Matrix& matrix, Index r
   archive.check(matrix.rows() == rows && matrix.cols() == cols, name);
 }
 
+void serialize_triangle(Archive& archive, const char* name, Matrix& matrix, Triangle triangle) {
+  const auto each_row = [&](Matrix& packed, const auto& copy) {
+    double* part = packed.data();
+    for (Index i = 0; i < matrix.rows(); ++i) {
+      const Index first = triangle == Triangle::kUpper ? i : 0;
+      const Index count = triangle == Triangle::kUpper ? matrix.rows() - i : i + 1;
+      copy(matrix.row(i) + first, part, count);
+      part += count;
+    }
+  };
+  Matrix packed(1, matrix.rows() * (matrix.rows() + 1) / 2);
+  each_row(packed, [](double* row, double* part, Index count) { std::copy_n(row, count, part); });
+  archive.field(name, packed);
+  if (!archive.loading()) return;
+  if (packed.rows() == packed.cols()) return void(matrix = std::move(packed));
+  const auto size = static_cast<Index>(std::sqrt(2 * static_cast<double>(packed.size())));
+  archive.check(packed.size() == size * (size + 1) / 2, name);
+  matrix = Matrix(size, size);
+  each_row(packed, [](double* row, double* part, Index count) { std::copy_n(part, count, row); });
+}
+
 void serialize_sized(Archive& archive, const char* name, Vector& values, Index size) {
   archive.field(name, values);
   archive.check(length(values) == size, name);

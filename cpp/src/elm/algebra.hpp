@@ -80,4 +80,8 @@ void for_blocks(Executor& executor, Index rows, const std::function<void(Index, 
 void serialize_sized(Archive& archive, const char* name, Matrix& matrix, Index rows, Index cols);
 void serialize_sized(Archive& archive, const char* name, Vector& values, Index size);
 
+// The same for one triangle of a square matrix, as a single row. A whole square is read too.
+enum class Triangle { kLower, kUpper };
+void serialize_triangle(Archive& archive, const char* name, Matrix& matrix, Triangle triangle);
+
 }  // namespace surefoot::detail::elm

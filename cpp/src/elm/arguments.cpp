@@ -30,9 +30,6 @@ struct Features {
 constexpr Features kFeatures[] = {
     {"auto", {}}, {"table", LayerKind::kTable}, {"random", LayerKind::kRandom}};
 
-// With more, the ramps alone would cost several times the whole random layer.
-constexpr Index kMaxAutoTableColumns = 500;
-
 // These settings are the papers', or mean something only for their layer.
 bool asks_for_random_layer(const ElmOptions& options) {
   return !options.adapt || is_pruned(options) || options.ridge || options.activation != "tanh" ||
@@ -115,8 +112,7 @@ void check_interval(const std::string& name) { find_method(name); }
 
 std::vector<LayerKind> candidate_layers(const ElmOptions& options, const Sample& sample) {
   if (const auto asked = find_named(kFeatures, "features", options.features).layer) return {*asked};
-  if (asks_for_random_layer(options) || sample.size() < kFewRows ||
-      sample.x.cols() > kMaxAutoTableColumns) {
+  if (asks_for_random_layer(options) || sample.size() < kFewRows) {
     return {LayerKind::kRandom};
   }
   if (is_raw(options, sample)) return {LayerKind::kTable};

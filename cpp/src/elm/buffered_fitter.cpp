@@ -77,9 +77,18 @@ bool BufferedFitter::can_wait(const Backlog& backlog) const {
   if (backlog.size() >= kBlockRows || fitter_->is_due(backlog.size())) return false;
   const Predictor& coders = fitter_->predictor();
   const Index first = backlog_.size(), count = backlog.size() - first;
+  const MatrixView x = MatrixView(backlog.x).middle_rows(first, count);
+  const MatrixView y = MatrixView(backlog.y).middle_rows(first, count);
   return *std::max_element(backlog.importance.begin(), backlog.importance.end()) <= kWeightRange &&
-         is_moderate(coders.inputs.apply(MatrixView(backlog.x).middle_rows(first, count))) &&
-         is_moderate(coders.targets.encode(MatrixView(backlog.y).middle_rows(first, count)));
+         is_moderate(coders.inputs.apply(x)) && is_moderate(coders.targets.encode(y)) &&
+         !fitter_->has_suspects(x, y);
+}
+
+BufferedFitter BufferedFitter::without_rows() const {
+  if (!fitter_->is_trainable() || fitter_->wants_pass()) return BufferedFitter(*fitter_);
+  if (backlog_.size() == 0) return BufferedFitter(fitter_->without_rows(predictor()));
+  Executor executor(1, {}, 0);
+  return BufferedFitter(fitter_->extended(backlog_.rows(), executor).without_rows(predictor()));
 }
 
 BufferedFitter BufferedFitter::extended(const Rows& rows, Executor& executor) const {

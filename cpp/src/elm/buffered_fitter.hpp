@@ -3,7 +3,8 @@
 // Extending a Fitter copies its sample and solves again, which takes milliseconds however few the
 // rows are. So small chunks wait until they fill a block, or make a new layer or ridge due. A
 // prediction in the meantime comes from a preview of the backlog. Previews never feed back into
-// learning, and the backlog is saved as it is, so neither reading nor saving changes a later bit.
+// learning, so reading changes no later bit. Nor does saving with the rows, which keeps the
+// backlog.
 #pragma once
 
 #include <memory>
@@ -29,6 +30,7 @@ class BufferedFitter {
   // As the Fitter's.
   BufferedFitter extended(const Rows& rows, Executor& executor) const;
   BufferedFitter calibrated(const Rows& rows, Executor& executor) const;
+  BufferedFitter without_rows() const;
   BufferedFitter untrainable() const { return BufferedFitter(fitter_->untrainable(predictor())); }
 
   void serialize(Archive& archive, const ElmOptions& options);

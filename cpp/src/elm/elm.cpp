@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "elm/arguments.hpp"
-#include "elm/importance.hpp"
 #include "elm/options.hpp"
 #include "elm/state.hpp"
 #include "io/envelope.hpp"
@@ -203,7 +202,7 @@ const Elm::State& Elm::fitted() const {
 
 const Elm::State& Elm::trainable(const char* call) const {
   if (!fitted().fitter().is_trainable()) {
-    fail("the model was saved with trainable=False, without the rows and sums that ", call,
+    fail("the model was saved with trainable=False, without the sums that ", call,
          " needs; load a trainable copy, or call fit");
   }
   return *state_;
@@ -227,8 +226,8 @@ Index Elm::n_merged() const { return fitted().fitter().sample().merged; }
 
 std::vector<double> Elm::feature_importances(const Progress& progress) const {
   const State& state = trainable("feature_importances");
-  Executor executor(options_.n_jobs, progress, n_inputs());
-  const Vector shares = column_importances(state.predictor(), state.fitter().sample().x, executor);
+  Executor executor(options_.n_jobs, progress, length(state.predictor().inputs.used_columns()));
+  const Vector shares = state.fitter().importances(state.predictor(), executor);
   executor.finish();
   return shares;
 }
@@ -240,7 +239,16 @@ std::vector<ColumnValue> Elm::unlearned_values() const {
 std::vector<Index> Elm::unseen_columns(MatrixView x) const {
   Executor executor(1, {}, 0);
   check_long_table("X", x, n_inputs(), Missing::kAllowed, executor);
-  return fitted().fitter().predictor().inputs.unseen_columns(x);
+  const Predictor& predictor = fitted().fitter().predictor();
+  return predictor.inputs.unseen_columns(x, predictor.effects);
+}
+
+std::vector<Index> Elm::wild_rows() const { return fitted().fitter().wild_rows(); }
+
+Elm Elm::saving_training_rows() const {
+  Elm whole = *this;
+  whole.saves_rows_ = true;
+  return whole;
 }
 
 Elm Elm::without_training_rows() const {
@@ -256,8 +264,11 @@ void Elm::write(Archive& archive) const {
   serialize_options(archive, options);
   bool has_state = state_ != nullptr;
   archive.field("has_state", has_state);
-  if (has_state)
-    archive.part("state", const_cast<State&>(*state_), options_);  // Saving only reads.
+  if (!has_state) return;
+  if (saves_rows_)
+    return archive.part("state", const_cast<State&>(*state_), options_);  // only read
+  BufferedFitter light = state_->without_rows();
+  archive.part("state", light, options_);
 }
 
 Elm Elm::from_bytes(std::string_view bytes) {

@@ -55,11 +55,11 @@ Design Fitter::design(LayerKind kind, Index neurons, Table& table, Executor& exe
           options_.adapt && table.size() >= kFewRows ? inputs : 0};
 }
 
-Table Fitter::draft(LayerKind kind, const Sample& sample, const Vector& groups, bool must_solve,
+Table Fitter::draft(LayerKind kind, const Sample& sample, const Vector& groups,
                     Executor& executor) {
   predictor_.targets = TargetCoder(sample.y, options_, kind == LayerKind::kTable);
   const Matrix targets = predictor_.targets.encode(sample.y);
-  predictor_.inputs = InputCoder(sample, targets, options_, executor);
+  predictor_.inputs = InputCoder(sample, targets, options_, kind == LayerKind::kTable, executor);
   loss_ = Loss(options_.n_classes > 0, options_.dof, targets.cols());
   designed_at_ = sample.seen;
 
@@ -68,12 +68,9 @@ Table Fitter::draft(LayerKind kind, const Sample& sample, const Vector& groups, 
   Design made = design(kind, count_neurons(options_, kind, sample), table, executor);
   layer_ = std::move(made.layer);
   tuned_numbers_ = made.tuned_numbers;
-  if (must_solve || loss_.reweights()) {
-    auto [solution, misfit] =
-        settle(options_, layer_, std::move(made.sums), table, loss_, executor);
-    adopt(std::move(solution));
-    misfit_ = misfit;
-  }
+  auto [solution, misfit] = settle(options_, layer_, std::move(made.sums), table, loss_, executor);
+  adopt(std::move(solution));
+  misfit_ = misfit;
   return table;
 }
 

@@ -16,4 +16,14 @@ inline constexpr Index kSampleRows = 20000;  // kept for the pilot, the ridge an
 inline constexpr Index kFreezeRows = 10000;  // partial_fit draws its last layer at this many rows
 inline constexpr Index kFewRows = 50;        // too few to learn a layer or a noise model from
 
+// Rarer levels are pooled, since what is known of them would give single rows away.
+inline constexpr Index kLeastLevelRows = 3;
+inline constexpr Index kMaxLevels = Index{1} << 18;  // of one category, that have an effect
+
+inline constexpr Index kMaxTableInputs = 300;     // A table with more columns is screened.
+inline constexpr Index kMaxProbedColumns = 1000;  // With more, it costs too much to try each.
+
+// Whether an end of a target's range with so many of the rows on it is a hard bound.
+inline bool is_pile(Index ties, Index rows) { return ties >= 10 && ties >= rows / 50; }
+
 }  // namespace surefoot::detail::elm

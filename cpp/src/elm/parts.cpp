@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "elm/arguments.hpp"
+#include "elm/limits.hpp"
 #include "elm/state.hpp"
 #include "support/checks.hpp"
 
@@ -12,10 +13,12 @@ using namespace elm;
 
 namespace {
 
-// One of the two is empty, and both are for a part without rows.
+// The sample or the pass is empty, and both are for a part without rows.
 struct PartSummary {
   Sample sample;
-  Sums sums;
+  Pass pass;
+  Indices firsts, heights;  // each part's first number, and its rows
+  Index categories = 0;
 
   PartSummary() = default;
   explicit PartSummary(std::string_view bytes) {
@@ -32,13 +35,19 @@ struct PartSummary {
 
   void serialize(Archive& archive) {
     archive.part("sample", sample);
-    archive.part("sums", sums);
+    archive.part("sums", pass.sums);
+    archive.field("wild", pass.wild);
+    archive.field("categories", categories, 0, kMaxWeights);
+    pass.effects.serialize(archive, categories, sample.targets.cols());
+    archive.field("firsts", firsts);
+    archive.field("heights", heights);
+    archive.check(firsts.size() == heights.size(), "heights");
   }
 
-  bool is_empty() const { return sample.size() == 0 && sums.rows == 0; }
+  bool is_empty() const { return sample.size() == 0 && firsts.empty(); }
   auto shape() const {
     return std::make_tuple(sample.x.cols(), sample.y.cols(), sample.targets.cols(),
-                           sums.lower.rows());
+                           pass.sums.lower.rows(), categories);
   }
 };
 
@@ -53,11 +62,14 @@ std::string ElmParts::summarize(const Elm& model, MatrixView x, MatrixView y, In
     Rows rows = checked_rows(options, x, y, {}, inputs, columns, executor);
     check_range("part", part, 0, Index{1} << 26, "use larger chunks");
     rows.first_number = part << 36;  // Each part numbers its rows in a range of its own.
+    summary.firsts = {rows.first_number}, summary.heights = {rows.size()};
     return rows;
   };
   if (model.state_ && model.state_->fitter().wants_pass()) {
     const Predictor& predictor = model.state_->fitter().predictor();
-    summary.sums = model.state_->fitter().sum(
+    summary.sample = model.state_->fitter().sample().only({});
+    summary.categories = predictor.inputs.categories();
+    summary.pass = model.state_->fitter().pass(
         checked(predictor.inputs.columns(), predictor.targets.columns()), executor);
   } else {
     summary.sample = Sample::draw(checked(x.cols(), y.cols()), count_outputs(options, y.cols()),
@@ -72,7 +84,9 @@ std::string ElmParts::merge(std::string_view first, std::string_view second) {
   if (a.shape() != b.shape())
     fail("the parts of the table differ in their columns; make them alike");
   a.sample = Sample::merge(a.sample, b.sample);
-  a.sums.add(b.sums);
+  a.pass.add(b.pass);
+  a.firsts.insert(a.firsts.end(), b.firsts.begin(), b.firsts.end());
+  a.heights.insert(a.heights.end(), b.heights.begin(), b.heights.end());
   return a.to_bytes();
 }
 
@@ -82,9 +96,17 @@ Elm ElmParts::absorb(const Elm& model, std::string_view bytes, const Progress& p
   Fitter fitter;
   if (model.state_ && model.state_->fitter().wants_pass()) {
     fitter = model.state_->fitter();
-    fitter.absorb(std::move(summary.sums), executor);
+    fitter.absorb(std::move(summary.pass), executor);
   } else {
     fitter = Fitter::begin(model.options_, std::move(summary.sample), executor);
+  }
+  if (!fitter.wants_pass()) {
+    std::map<Index, Index> positions;
+    for (Index k = 0; k < length(summary.firsts); ++k)
+      positions[summary.firsts[k]] = summary.heights[k];
+    Index rows = 0;
+    for (auto& part : positions) rows += std::exchange(part.second, rows);
+    fitter.renumber(positions);
   }
   Elm next = model;
   next.state_ = std::make_shared<Elm::State>(std::move(fitter));

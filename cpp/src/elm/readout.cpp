@@ -101,7 +101,8 @@ void Readout::serialize(Archive& archive, Index inputs, Index outputs, bool with
   archive.part("layer", layer_, inputs);
   const Index neurons = layer_.neurons();
   serialize_sized(archive, "hidden_mean", hidden_mean_, neurons);
-  if (with_root) serialize_sized(archive, "inverse_root", root_, neurons, neurons);
+  if (with_root) serialize_triangle(archive, "inverse_root", root_, Triangle::kUpper);
+  archive.check(!with_root || root_.rows() == neurons, "inverse_root");
   serialize_sized(archive, "coefficients", coefficients_, outputs, neurons);
   serialize_sized(archive, "intercept", intercept_, outputs);
   archive.field("ridge", ridge_);

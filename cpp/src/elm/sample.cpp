@@ -11,7 +11,8 @@ namespace {
 
 Sample make_room(Index rows, Index inputs, Index columns, Index outputs) {
   Sample sample;
-  sample.priority = sample.keys = sample.importance = sample.weights = Vector(rows);
+  sample.priority = sample.keys = sample.numbers = sample.importance = sample.weights =
+      Vector(rows);
   sample.x = Matrix(rows, inputs);
   sample.y = Matrix(rows, columns);
   sample.targets = Matrix(rows, outputs);
@@ -19,8 +20,8 @@ Sample make_room(Index rows, Index inputs, Index columns, Index outputs) {
 }
 
 void copy_row(const Sample& source, Index row, Sample& target, Index place) {
-  for (const auto part :
-       {&Sample::priority, &Sample::keys, &Sample::importance, &Sample::weights}) {
+  for (const auto part : {&Sample::priority, &Sample::keys, &Sample::numbers, &Sample::importance,
+                          &Sample::weights}) {
     (target.*part)[place] = (source.*part)[row];
   }
   for (const auto part : {&Sample::x, &Sample::y, &Sample::targets}) {
@@ -28,15 +29,29 @@ void copy_row(const Sample& source, Index row, Sample& target, Index place) {
   }
 }
 
+void read_row(const Rows& rows, Index row, double priority, Sample& sample, Index place) {
+  sample.priority[place] = priority;
+  sample.keys[place] = rows.key(row);
+  sample.numbers[place] = static_cast<double>(rows.number(row));
+  rows.x.read_row(row, sample.x.row(place));
+  rows.y.read_row(row, sample.y.row(place));
+  sample.importance[place] = rows.importance(row);
+}
+
 }  // namespace
 
+Index Rows::number(Index row) const {
+  return numbers.size() > 0 ? static_cast<Index>(numbers[row]) : first_number + row;
+}
+
 double Rows::importance(Index row) const {
+  if (std::binary_search(left_out.begin(), left_out.end(), row)) return 0;
   const double own = sample_weight.size() > 0 ? sample_weight[row] : 1.0;
   return class_weight.size() > 0 ? own * class_weight[static_cast<Index>(y(row, 0))] : own;
 }
 
 double Rows::key(Index row) const {
-  return groups.size() > 0 ? groups[row] : static_cast<double>(first_number + row);
+  return groups.size() > 0 ? groups[row] : static_cast<double>(number(row));
 }
 
 Table Table::slice(Index first, Index count) const {
@@ -78,19 +93,42 @@ Sample Sample::draw(const Rows& rows, Index outputs, std::uint64_t seed, Executo
   sample.has_groups = rows.groups.size() > 0;
   for (Index i = 0; i < sample.size(); ++i) {
     if (i % kBlockRows == 0) executor.poll();
-    const auto [priority, row] = best[i];
-    sample.priority[i] = priority;
-    sample.keys[i] = rows.key(row);
-    rows.x.read_row(row, sample.x.row(i));
-    rows.y.read_row(row, sample.y.row(i));
-    sample.importance[i] = rows.importance(row);
+    read_row(rows, best[i].second, best[i].first, sample, i);
   }
   return sample;
 }
 
-Sample Sample::merge(const Sample& a, const Sample& b) {
-  Sample both = make_room(std::min(a.size() + b.size(), kSampleRows), a.x.cols(), a.y.cols(),
-                          a.targets.cols());
+Sample Sample::of(const Rows& rows, const Indices& places, Index outputs) {
+  std::vector<std::pair<double, Index>> order;
+  for (const Index row : places)
+    order.emplace_back(Random(static_cast<std::uint64_t>(rows.number(row))).uniform(), row);
+  std::sort(order.begin(), order.end());
+  Sample sample = make_room(length(places), rows.x.cols(), rows.y.cols(), outputs);
+  for (const auto& [priority, row] : order) read_row(rows, row, priority, sample, sample.seen++);
+  return sample;
+}
+
+Sample Sample::only(const Indices& places) const {
+  Sample part = make_room(length(places), x.cols(), y.cols(), targets.cols());
+  part.has_groups = has_groups;
+  for (const Index place : places) copy_row(*this, place, part, part.seen++);
+  return part;
+}
+
+Sample Sample::without(const Indices& places) const {
+  Indices others;
+  for (Index i = 0; i < size(); ++i) {
+    if (!std::binary_search(places.begin(), places.end(), i)) others.push_back(i);
+  }
+  Sample rest = only(others);
+  rest.seen = seen - length(places);
+  rest.merged = merged;
+  return rest;
+}
+
+Sample Sample::merge(const Sample& a, const Sample& b, Index most) {
+  Sample both =
+      make_room(std::min(a.size() + b.size(), most), a.x.cols(), a.y.cols(), a.targets.cols());
   both.seen = a.seen + b.seen;
   both.merged = a.merged + b.merged;
   both.has_groups = a.has_groups || b.has_groups;
@@ -119,7 +157,7 @@ Sample Sample::without_repeats(const Vector& originals) const {
 void Sample::serialize(Archive& archive) {
   archive.field("rows_seen", seen, 0, Index{1} << 60);
   archive.field("priority", priority);
-  archive.check(size() == std::min(seen, kSampleRows), "priority");
+  archive.check(size() <= std::min(seen, kSampleRows), "priority");
   archive.field("x", x);
   archive.field("y", y);
   archive.field("targets", targets);
@@ -133,6 +171,11 @@ void Sample::serialize(Archive& archive) {
   if (archive.loading() ? archive.has("keys") : keys != priority) archive.field("keys", keys);
   const auto is_key = [](double value) { return std::isfinite(value); };
   archive.check(length(keys) == size() && std::all_of(keys.begin(), keys.end(), is_key), "keys");
+  if (archive.loading()) numbers.assign(size(), -1);  // Those of the first formats are unknown.
+  if (!archive.loading() || archive.has("numbers"))
+    serialize_sized(archive, "numbers", numbers, size());
+  const auto is_number = [](double value) { return -1 <= value && value < 0x1p62; };
+  archive.check(std::all_of(numbers.begin(), numbers.end(), is_number), "numbers");
   serialize_sized(archive, "importance", importance, size());
   serialize_sized(archive, "weights", weights, size());
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "elm/algebra.hpp"
+#include "elm/limits.hpp"
 
 namespace surefoot::detail::elm {
 
@@ -14,9 +15,13 @@ struct Rows {
   VectorView class_weight;   // likewise
   VectorView groups = {};    // empty if every row stands alone
   Index first_number = 0;    // Rows are numbered on through a stream, and apart among parts.
+  VectorView numbers = {};   // if they are not those
+  Indices left_out = {};     // places, ascending, that have no importance whatever their weight
 
   Index size() const { return x.rows(); }
   double importance(Index row) const;
+
+  Index number(Index row) const;
 
   // The row's group, or else its number.
   double key(Index row) const;
@@ -42,7 +47,7 @@ struct Sample {
   Index seen = 0;  // rows that it was drawn from, without those that were merged
   Index merged = 0;
   bool has_groups = false;
-  Vector priority, keys;
+  Vector priority, keys, numbers;
   Matrix x, y;
   Vector importance;
 
@@ -51,13 +56,18 @@ struct Sample {
   Vector weights;
 
   static Sample draw(const Rows& rows, Index outputs, std::uint64_t seed, Executor& executor);
-  static Sample merge(const Sample& a, const Sample& b);
+  static Sample merge(const Sample& a, const Sample& b, Index most = kSampleRows);
+
+  // Places are ascending. These are as if there had been no other rows, or not these.
+  static Sample of(const Rows& rows, const Indices& places, Index outputs);
+  Sample only(const Indices& places) const;
+  Sample without(const Indices& places) const;
 
   // For a sample that holds every row: each row hands its importance to the one that it repeats.
   Sample without_repeats(const Vector& originals) const;
 
   Index size() const { return length(priority); }
-  Rows rows() const { return {x, y, importance, {}, keys}; }
+  Rows rows() const { return {x, y, importance, {}, keys, 0, numbers}; }
   bool holds_every_row() const { return size() == seen; }
   void serialize(Archive& archive);
 };

@@ -44,8 +44,7 @@ void Sums::add(const Sums& other) {
 void Sums::serialize(Archive& archive) {
   archive.field("rows", rows, 0, Index{1} << 60);
   archive.field("importance", importance);
-  archive.field("lower", lower);
-  archive.check(lower.rows() == lower.cols(), "sums");
+  serialize_triangle(archive, "lower", lower, Triangle::kLower);
 }
 
 Sums accumulate(const HiddenLayer& layer, Index outputs, Index rows, const Source& source,

@@ -51,13 +51,13 @@ bool is_float_limit(double size) {
          is_near(size, 9.9e37) || is_near(size, 9.91e37);
 }
 
-bool is_code(double value) {
+}  // namespace
+
+bool is_customary_code(double value) {
   const double size = std::abs(value);
   return (is_all_nines(size) && (value < 0 || value >= kLeastNines)) || is_integer_limit(value) ||
          is_float_limit(size);
 }
-
-}  // namespace
 
 MarkDetector::Range MarkDetector::range() const {
   return {std::min(blocks_[0].least, blocks_[1].least), std::max(blocks_[0].most, blocks_[1].most)};
@@ -68,7 +68,7 @@ bool MarkDetector::is_far_code(double value) const {
   const bool is_far = value < least - kFar * change_ ||
                       (value > most + kFar * change_ &&
                        value > (value == early_code_ ? kAboveFirstValue : kAboveCap) * most);
-  if (!is_far || !is_code(value)) return false;
+  if (!is_far || !is_customary_code(value)) return false;
   if (changes_ >= kKnownChanges || is_float_limit(std::abs(value))) return true;
   return value <= -kLeastNines && value < kAboveCap * least;
 }
@@ -102,7 +102,7 @@ void MarkDetector::learn(double value) {
     marks_.erase(std::remove(marks_.begin(), marks_.end(), negative_), marks_.end());
     negative_ = 0;
   }
-  if (changes_ < kKnownChanges && value > 0 && is_code(value)) early_code_ = value;
+  if (changes_ < kKnownChanges && value > 0 && is_customary_code(value)) early_code_ = value;
   if (value == early_code_ && value > 0) return;
   if (values_ > 0 && value != last_) {
     const double size = std::abs(value - last_);

@@ -16,6 +16,8 @@
 
 namespace surefoot::detail {
 
+bool is_customary_code(double value);
+
 class MarkDetector {
  public:
   static constexpr Index kMaxListed = 8;

@@ -1,7 +1,8 @@
 """What `ELMRegressor` and `ELMClassifier` share."""
 
+import copy
 from itertools import repeat
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +55,7 @@ class ELMEstimator(Estimator):
         """Each column's share in how the predictions vary. The shares add up to 1.
 
         It is the mean squared change when the column takes its value from another training row.
-        Each access predicts 1,000 rows for every column.
+        Each access predicts up to 1,000 rows for every column.
         """
         check_is_fitted(self)
         try:
@@ -74,21 +75,36 @@ class ELMEstimator(Estimator):
         check_is_fitted(self)
         return self._core.ridge
 
-    def save(self, path: PathLike, trainable: bool = True) -> None:
+    def save(self, path: PathLike, trainable: bool = True, *, keep_rows: bool = False) -> None:
         """Write the fitted model to `path`, atomically. `surefoot.load` reads it back.
+
+        The loaded model predicts the same. By default the file, like a pickle, holds no row.
 
         Parameters
         ----------
         path : str or path
             The file.
         trainable : bool, default True
-            Keep what `partial_fit` needs, which includes **up to 20,000 training rows**. Without
-            it the file is smaller and predicts the same. A table layer still holds the inputs of
-            the rows that its bumps are centred on.
+            Keep the sums that `partial_fit` needs. Without them the file is about half as large.
+        keep_rows : bool, default False
+            Also keep **up to 20,000 training rows**, so that the loaded model learns exactly as
+            this one would.
         """
-        model = self._snapshot()
-        core = model._core if flag(trainable, "trainable") else model._core.without_training_rows()
+        model, keep_rows = self._snapshot(), flag(keep_rows, "keep_rows")
+        core = model._core.saving_training_rows() if keep_rows else model._core
+        if not flag(trainable, "trainable"):
+            if keep_rows:
+                raise ValueError("keep_rows is True, but trainable is False; pass only one of them")
+            core = core.without_training_rows()
         core._save(path, model._describe())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Unlike a pickle, a copy keeps the rows."""
+        twin = object.__new__(type(self))
+        with self._turn:
+            state = {name: value for name, value in vars(self).items() if name != "_turn"}
+            twin.__dict__ = copy.deepcopy(state, memo)
+        return twin
 
     def _new_core(self, **arguments: Any) -> Elm:
         return Elm(**self._arguments() | arguments)
@@ -134,6 +150,7 @@ class ELMEstimator(Estimator):
     ) -> None:
         """Add `table`, which is X as read, to `core`. That is the model from then on."""
         merged = core.n_merged if core.is_fitted else 0
+        wild = core.wild_rows() if core.is_fitted else np.empty(0, np.int64)
         with progress_bar(type(self).__name__, self.verbose) as progress:
             if groups is None:
                 core.partial_fit(table, y, weights, progress=progress)
@@ -141,7 +158,17 @@ class ELMEstimator(Estimator):
                 core.fit(table, y, weights, groups=_group_numbers(groups), progress=progress)
         self._core = core
         warn_of_repeats(core.n_merged - merged)
+        if (now := core.wild_rows()).size:
+            warn_of_wild(now[~np.isin(now, wild)])
         _warn_of_unlearned(core, X, table)
+
+
+def warn_of_wild(rows: NDArray[np.int64]) -> None:
+    if rows.size:
+        warn(
+            f"{rows.size} row(s) have a wild target, such as a code or a slipped decimal point, "
+            f"and were left out: {rows[:5].tolist()}; `wild_rows_` lists all. Mend or drop them"
+        )
 
 
 def _shape(X: Data) -> tuple[int, ...]:

@@ -37,6 +37,8 @@ _MOSTLY = 0.8
 _VALUES_PER_WORD = 2
 #: Up to this many recurring cells with digits are levels, unless one form reads them all.
 _FEW_LEVELS = 20
+#: Beside several recurring words, as in the sizes S, M, L and 28 to 49, there may be more.
+_SEVERAL_WORDS, _SOME_LEVELS = 3, 100
 #: A cell in this many rows recurs. A form holds no rarer one, since it is saved.
 _RECURS = 3
 #: Whole numbers beside this many distinct ids, such as "C5363", are ids too.
@@ -94,14 +96,15 @@ def settle(found: Survey) -> Form:
         return _time([], "", found) if found.zones else Form()
     if len(values) < _VALUES_PER_WORD * words and not found.zones:
         return _category(found)
-    are_levels = len(values) <= _FEW_LEVELS and _RECURS * len(values) <= sum(
+    word_levels = sum(is_word(text) and found.texts[text] >= _RECURS for text in present)
+    few = _SOME_LEVELS if word_levels >= _SEVERAL_WORDS else _FEW_LEVELS
+    are_levels = len(values) <= few and _RECURS * len(values) <= sum(
         found.texts[text] for text in present if not is_word(text)
     )
     form = _as_times(values, found) or _as_numbers(values, found.name, are_levels)
     if form is None:
         return _category(found)
-    has_word_level = any(is_word(text) and found.texts[text] >= _RECURS for text in present)
-    is_mixed = (has_word_level and form.kind == Kind.NUMBER) or _misfits(values, form)
+    is_mixed = (word_levels and form.kind == Kind.NUMBER) or _misfits(values, form)
     return _category(found) if are_levels and is_mixed else form
 
 

@@ -3,7 +3,9 @@
 from typing import Any, Literal, Self, overload
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted
 
 from surefoot._elms.arguments import ElmRegressorArguments, with_parameters
 from surefoot._elms.base import ELMEstimator
@@ -94,6 +96,15 @@ class ELMRegressor(RegressorMixin, ElmRegressorArguments, ELMEstimator):  # type
         with self._turn:
             self._follow_arguments()
             return self._add_rows(X, y, sample_weight, None, reset=not self.__sklearn_is_fitted__())
+
+    @property
+    def wild_rows_(self) -> NDArray[np.int64]:
+        """The positions of the training rows that were left out for their wild targets.
+
+        They count on through the calls of `partial_fit`. With a finite `dof` there are none.
+        """
+        check_is_fitted(self)
+        return self._core.wild_rows()
 
     @overload
     def predict(self, X: Data, return_std: Literal[False] = False) -> Floats: ...

@@ -259,10 +259,10 @@ def test_a_stream_with_a_frozen_layer_is_nearly_a_batch_fit():
 @pytest.mark.parametrize(
     ("change", "message"), [({"shop": "late"}, "'shop'.*'late'"), ({"valve": 7.5}, "'valve'.*7.5")]
 )
-def test_what_comes_after_the_freeze_is_named(change, message):
+def test_what_a_robust_fit_cannot_learn_after_the_freeze_is_named(change, message):
     X, y = orders(10_500)
     X["valve"] = 0.0
-    stream = model(10, adapt=False).partial_fit(X[:10_000], y[:10_000])
+    stream = model(10, adapt=False, dof=4).partial_fit(X[:10_000], y[:10_000])
     with pytest.warns(UserWarning, match=f"{message}.*frozen") as caught:
         stream.partial_fit(X[10_000:].assign(**change), y[10_000:])
     assert caught[0].filename == __file__

@@ -1,5 +1,6 @@
 """More rows than memory: partial_fit, memory maps, and saving in between."""
 
+import copy
 import pickle
 import tracemalloc
 
@@ -102,8 +103,8 @@ def test_a_memory_map_is_not_copied(tmp_path, dtype, order):
     )
 
 
-def reopen(model, path):
-    model.save(path)
+def reopen(model, path, **arguments):
+    model.save(path, **arguments)
     return surefoot.load(path)
 
 
@@ -113,11 +114,11 @@ def reopen(model, path):
     [*({"interval": m} for m in METHODS), {"dof": 4, "solver": "pruned", "dtype": "float32"}],
     ids=str,
 )
-def test_stopping_changes_no_bit(tmp_path, start, arguments):
+def test_stopping_with_the_rows_changes_no_bit(tmp_path, start, arguments):
     X, y = table(start * 3 // 2)
     Y = np.column_stack([y, X[:, 0]])
     original = model(12, adapt=False, **arguments).fit(X[:start], Y[:start])
-    models = [original, reopen(original, tmp_path / "model"), pickle.loads(pickle.dumps(original))]
+    models = [original, reopen(original, tmp_path / "model", keep_rows=True), copy.copy(original)]
     for rows in (slice(start, start + 7), slice(start + 7, None)):
         results = [m.partial_fit(X[rows], Y[rows]).predict_interval(X[:30]) for m in models]
         assert_array_equal(results[0], results[1])
@@ -128,7 +129,7 @@ def test_names_labels_and_arguments_come_back(tmp_path):
     X, y, _ = blobs(300)
     frame, labels = pd.DataFrame(X, columns=["u", "v"]), np.array(["a", "b", "c"])[y]
     original = ELMClassifier(20, class_weight={"a": 2}, random_state=3).fit(frame, labels)
-    loaded = reopen(original, tmp_path / "model")
+    loaded = reopen(original, tmp_path / "model", keep_rows=True)
     assert loaded.get_params() == original.get_params()
     assert list(loaded.feature_names_in_) == ["u", "v"]
     for each in (original, loaded):
@@ -152,12 +153,13 @@ def test_a_file_from_the_core_opens_as_an_estimator(tmp_path, classes):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_an_untrainable_file_holds_no_rows(tmp_path, method):
+def test_a_file_holds_rows_only_on_request(tmp_path, method):
     X, y = table(300)
     original = model(interval=method).fit(X, y)
-    original.save(tmp_path / "whole")
+    original.save(tmp_path / "whole", keep_rows=True)
+    original.save(tmp_path / "usual")
     original.save(tmp_path / "light", trainable=False)
-    for name, holds_rows in (("whole", True), ("light", False)):
+    for name, holds_rows in (("whole", True), ("usual", False), ("light", False)):
         saved = (tmp_path / name).read_bytes()
         assert all((value.tobytes() in saved) == holds_rows for value in (*X[:20].ravel(), *y[:20]))
     light = surefoot.load(tmp_path / "light")

@@ -126,7 +126,7 @@ def test_a_bad_midstream_argument_stops_learning_and_changes_nothing(value):
 )
 def test_other_arguments_warn_once_that_they_wait_for_fit(carried, make, target, name, value):
     model = make()
-    unchanged = copy.copy(model)
+    unchanged = carried(copy.copy(model))
     model = carried(model.set_params(**{name: value}))
     model.predict(X)
     with pytest.warns(UserWarning, match=f"{name}=.* will wait for fit") as caught:

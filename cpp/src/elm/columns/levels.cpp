@@ -7,6 +7,7 @@
 
 #include <surefoot/elm_columns.hpp>
 
+#include "elm/limits.hpp"
 #include "support/hash.hpp"
 #include "support/random.hpp"
 
@@ -44,7 +45,8 @@ Vector common_levels(Vector cells, Index least) {
 
 Levels::Levels(const Vector& cells, const Matrix& targets, const Vector& weights,
                const Vector& keys)
-    : levels_(common_levels(cells, 1)), means_(length(levels_), targets.cols() * (kFolds + 1)) {
+    : levels_(common_levels(cells, kLeastLevelRows)),
+      means_(length(levels_), targets.cols() * (kFolds + 1)) {
   std::sort(levels_.begin(), levels_.end());
   const double mean_weight = sum(weights) / static_cast<double>(weights.size());
   Vector centre(targets.cols());
@@ -53,6 +55,7 @@ Levels::Levels(const Vector& cells, const Matrix& targets, const Vector& weights
   Matrix counts(length(levels_), kFolds + 1, kPriorRows);
   for (Index i = 0; i < length(cells); ++i) {
     const Index level = place(cells[i]), own = fold_of(keys[i]);
+    if (level < 0) continue;
     const double weight = weights[i] / mean_weight;
     for (Index fold = 0; fold <= kFolds; ++fold) {
       if (fold == own) continue;
@@ -64,12 +67,19 @@ Levels::Levels(const Vector& cells, const Matrix& targets, const Vector& weights
     }
   }
   for (Index level = 0; level < length(levels_); ++level) {
-    if (counts(level, kNewRow) < kManyRows) continue;
-    for (Index c = 0; c < outputs(); ++c) {
-      double* means = &means_(level, c * (kFolds + 1));
-      std::fill_n(means, kFolds, means[kNewRow]);
-    }
+    if (counts(level, kNewRow) >= kManyRows) join_folds(level);
   }
+}
+
+void Levels::join_folds(Index level) {
+  for (Index c = 0; c < outputs(); ++c) {
+    double* means = &means_(level, c * (kFolds + 1));
+    std::fill_n(means, kFolds, means[kNewRow]);
+  }
+}
+
+void Levels::forget_folds() {
+  for (Index level = 0; level < means_.rows(); ++level) join_folds(level);
 }
 
 Index Levels::place(double cell) const {

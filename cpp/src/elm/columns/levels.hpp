@@ -1,4 +1,5 @@
-// What is known of one category column: its levels, and the mean target of each.
+// What is known of one category column: its levels of kLeastLevelRows rows or more, and the mean
+// target of each.
 //
 // A training row must not meet its own target in that mean. So rows fall into kFolds folds, and
 // learn from the means of the other folds. New rows get the means of all.
@@ -33,10 +34,14 @@ class Levels {
   // Less the mean of all rows, and shrunk towards it. So it is 0 for an unknown level.
   double mean(double cell, Index output, Index fold) const;
 
+  // The differences between the folds' means would give single targets away.
+  void forget_folds();
+
   void serialize(Archive& archive);
 
  private:
   Index place(double cell) const;
+  void join_folds(Index level);
 
   Vector levels_;  // ascending
   Matrix means_;   // (levels, outputs · (kFolds + 1))

@@ -20,6 +20,15 @@ constexpr double kMaxTailRatio = 3;     // of the deviation to that of the quart
 // The widths to try, as powers of two times the deviation: from a logarithm to nearly a line.
 constexpr int kLeastWidthPower = -4, kMaxWidthPower = 1;
 
+// The median, but between two values of an odd number too, so that it is no single row's cell.
+double middle(Vector values) {
+  if (values.size() % 2 == 0 || values.size() < 5) return quantile(values, 0.5);
+  const auto centre = values.begin() + length(values) / 2;
+  std::nth_element(values.begin(), centre, values.end());
+  if (*std::max_element(values.begin(), centre) == *centre) return *centre;
+  return *centre + half_offset(*std::min_element(centre + 1, values.end()), *centre);
+}
+
 // The deviation of a normal distribution with these values' quartiles.
 double quartile_deviation(Vector values) {
   constexpr double kNormalQuartileRange = 1.349;
@@ -89,8 +98,7 @@ void InputScaler::ColumnScale::fit(Vector x) {
   if (x.empty()) return;
   const auto [low, high] = std::minmax_element(x.begin(), x.end());
   const double half = half_offset(*high, *low), least = *low;
-  Vector shuffled = x;
-  median = quantile(shuffled, 0.5);
+  median = middle(x);
   if (!(half > kRounding * std::abs(median))) return;  // Constant, but for rounding.
   half_range = half;
   lowest = unit(least);

@@ -1,6 +1,7 @@
 #include "elm/columns/targets.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "elm/arguments.hpp"
@@ -13,7 +14,34 @@ namespace surefoot::detail::elm {
 namespace {
 
 constexpr double kMaxSkew = 0.5;  // A target more skewed than this is learned as its root.
-constexpr double kMaxMeanFactor = 100;
+
+// The mean's curve is a Poisson regression with the identity link and no negative term.
+constexpr int kCurveRounds = 6, kCurveSweeps = 300;
+constexpr double kLeastCurveMean = 1e-3;  // of the mean of all rows
+
+// c, b and a, for a y of mean 1. Each round is least squares by coordinate descent.
+std::array<double, 3> fit_mean_curve(const Vector& roots, const Vector& y, const Vector& weights) {
+  std::array<double, 3> curve = {1, 0, 0};
+  for (int round = 0; round < kCurveRounds; ++round) {
+    double powers[5] = {}, products[3] = {};  // Σ w fᵏ and Σ w y fᵏ
+    for (Index i = 0; i < length(y); ++i) {
+      const double f = roots[i];
+      double term = weights[i] / (curve[0] + f * (curve[1] + f * curve[2]) + kLeastCurveMean);
+      for (int k = 0; k < 5; ++k, term *= f) {
+        powers[k] += term;
+        if (k < 3) products[k] += term * y[i];
+      }
+    }
+    if (round == 0) curve = {0, 0, 1};
+    for (int step = 0; step < 3 * kCurveSweeps; ++step) {
+      const int k = 2 - step % 3;
+      const double slope =
+          products[k] - curve[0] * powers[k] - curve[1] * powers[k + 1] - curve[2] * powers[k + 2];
+      if (powers[2 * k] > 0) curve[k] = std::max(curve[k] + slope / powers[2 * k], 0.0);
+    }
+  }
+  return curve;
+}
 
 bool wants_root(Vector y) {
   const double most = *std::max_element(y.begin(), y.end());
@@ -29,6 +57,8 @@ TargetCoder::TargetCoder(const Matrix& y, const ElmOptions& options, bool may_ta
       centre_(count_outputs(options, y.cols()), 0.0),
       scale_(centre_.size(), 1.0),
       mean_factor_(scale_),
+      mean_slope_(centre_),
+      mean_offset_(centre_),
       floor_(centre_.size(), -kInfinity) {
   if (classes_) return;
   const bool robust =
@@ -79,8 +109,17 @@ double TargetCoder::decode(double value, Index output) const {
   return is_rooted(output) ? std::max(y * std::abs(y), floor_[output]) : y;
 }
 
+Matrix TargetCoder::decode(Matrix values) const {
+  for (Index i = 0; i < values.size(); ++i)
+    values.data()[i] = decode(values.data()[i], i % outputs());
+  return values;
+}
+
 double TargetCoder::decode_mean(double prediction, Index output) const {
-  return mean_factor_[output] * decode(prediction, output);
+  const double y = decode(prediction, output);
+  if (!is_rooted(output)) return y;
+  return mean_factor_[output] * y + mean_slope_[output] * transformed(y, output) +
+         mean_offset_[output];
 }
 
 // The square of a normal variable has the variance 4μ²σ² + 2σ⁴.
@@ -92,15 +131,22 @@ double TargetCoder::decode_deviation(double deviation, double prediction, Index 
 
 void TargetCoder::match_means(const Matrix& y, const Matrix& held_out, const Vector& importance) {
   const double total = sum(importance);
+  Vector weights = importance;
+  for (double& weight : weights) weight /= total;
   for (const Index c : rooted_) {
-    const Vector values = column(y, c);
+    Vector values = column(y, c), roots(y.rows());
     floor_[c] = *std::min_element(values.begin(), values.end()) < 0 ? -kInfinity : 0;
-    double observed = 0, predicted = 0;
+    for (double& value : values) value = std::abs(value);
+    const double unit = dot(weights.data(), values.data(), y.rows());
+    if (!(unit > 0)) continue;
     for (Index i = 0; i < y.rows(); ++i) {
-      observed += importance[i] / total * std::abs(values[i]);
-      predicted += importance[i] / total * std::abs(decode(held_out(i, c), c));
+      values[i] /= unit;
+      roots[i] = std::sqrt(std::min(std::abs(decode(held_out(i, c), c)) / unit, 1e60));
     }
-    mean_factor_[c] = predicted > 0 ? std::min(observed / predicted, kMaxMeanFactor) : 1;
+    const auto curve = fit_mean_curve(roots, values, weights);
+    mean_offset_[c] = curve[0] * unit;
+    mean_slope_[c] = curve[1] * std::sqrt(unit);
+    mean_factor_[c] = curve[2];
   }
 }
 
@@ -112,6 +158,11 @@ void TargetCoder::serialize(Archive& archive, const ElmOptions& options) {
   serialize_sized(archive, "centre", centre_, outputs());
   archive.field("rooted", rooted_);
   archive.field("mean_factor", mean_factor_);
+  if (archive.loading()) mean_slope_ = mean_offset_ = Vector(outputs());
+  if (!archive.loading() || archive.has("mean_slope")) {
+    archive.array("mean_slope", mean_slope_);
+    archive.array("mean_offset", mean_offset_);
+  }
   archive.field("floor", floor_);
   archive.check(all_below(rooted_, columns()), "rooted");
   archive.check(length(mean_factor_) == outputs() && length(floor_) == outputs(), "floor");

@@ -4,7 +4,9 @@
 // others; two classes share one output.
 //
 // A target that is skewed and not negative may be learned as its square root, under which prices
-// and counts are more nearly additive. Squaring gives back quantiles, and a factor gives the mean.
+// and counts are more nearly additive. Squaring gives back quantiles. The mean is f² plus the
+// root's variance, which for counts and claims is about linear in f. So it is a curve c + b f + a
+// f².
 #pragma once
 
 #include <surefoot/elm_options.hpp>
@@ -25,6 +27,7 @@ class TargetCoder {
 
   // Of a quantile, of a prediction, and of a deviation about a prediction.
   double decode(double value, Index output) const;
+  Matrix decode(Matrix values) const;
   double decode_mean(double prediction, Index output) const;
   double decode_deviation(double deviation, double prediction, Index output) const;
 
@@ -39,9 +42,9 @@ class TargetCoder {
 
   Index classes_ = 0;
   Vector centre_, scale_;
-  Indices rooted_;      // outputs, ascending
-  Vector mean_factor_;  // (outputs)
-  Vector floor_;        // (outputs) 0 for a root, unless negative targets have come since
+  Indices rooted_;                                 // outputs, ascending
+  Vector mean_factor_, mean_slope_, mean_offset_;  // (outputs) a, b and c
+  Vector floor_;  // (outputs) 0 for a root, unless negative targets have come since
 };
 
 }  // namespace surefoot::detail::elm

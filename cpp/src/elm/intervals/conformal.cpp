@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "elm/columns/level_effects.hpp"
 #include "elm/intervals/noise_model.hpp"
 #include "elm/intervals/ranked.hpp"
+#include "elm/limits.hpp"
 #include "support/checks.hpp"
 
 namespace surefoot::detail::elm {
@@ -21,9 +23,9 @@ constexpr double kDeviationPerSize = 1.2533;  // √(π/2), for a normal error
 // quantile.
 constexpr double kLeastClassSpread = 0.08;
 
-// An end of a target's range is a hard bound, such as a count's 0, if at least this many rows lie
-// on it, and one in kRowsPerTie.
-constexpr Index kLeastTies = 10, kRowsPerTie = 50;
+// In mean sizes of an error: the most that one row counts for in its level's spread, and the least
+// spread of a level.
+constexpr double kMaxLevelScore = 5, kLeastLevelSpread = 0.4;
 
 // The share of a classifier's typical error that its leverage multiplies.
 constexpr double kClassErrorShare = 0.5;
@@ -41,13 +43,12 @@ enum TargetStatistic : Index {
 Matrix describe_targets(const CalibrationRows& calibration) {
   Matrix statistics(calibration.outputs(), kStatistics);
   const Vector& weights = calibration.table.weights;
-  const Index least_ties = std::max(kLeastTies, calibration.rows() / kRowsPerTie);
   const bool may_be_bounded = calibration.options.n_classes == 0;
   for (Index c = 0; c < statistics.rows(); ++c) {
     Vector values = column(calibration.table.targets, c), errors = column(calibration.clipped, c);
     const auto bound = [&](double end, double none) {
-      return may_be_bounded && std::count(values.begin(), values.end(), end) >= least_ties ? end
-                                                                                           : none;
+      const Index ties = std::count(values.begin(), values.end(), end);
+      return may_be_bounded && is_pile(ties, calibration.rows()) ? end : none;
     };
     statistics(c, kLeast) = *std::min_element(values.begin(), values.end());
     statistics(c, kGreatest) = *std::max_element(values.begin(), values.end());
@@ -64,6 +65,16 @@ Matrix describe_targets(const CalibrationRows& calibration) {
 
 // In deviations of the target: next to nothing just outside the data, and 3.4 at 30 ranges from it.
 double extrapolation_error(double remoteness) { return 0.5 * std::log1p(square(remoteness)); }
+
+// effects: (rows, outputs) how much of the usual spread each row's levels add
+Spread widened(Spread spread, const Matrix& effects) {
+  for (Index i = 0; i < effects.size(); ++i) {
+    const double factor = std::max(1 + effects.data()[i], kLeastLevelSpread);
+    spread.below.data()[i] *= factor;
+    spread.above.data()[i] *= factor;
+  }
+  return spread;
+}
 
 class Conformal : public RankedMethod {
  public:
@@ -85,7 +96,7 @@ class Conformal : public RankedMethod {
       leverage[i] = excess(leverage[i]);
       for (Index c = 0; c < errors.cols(); ++c) errors(i, c) /= std::sqrt(1 + leverage[i]);
     }
-    Spread at_rows = inflated(noise_.fit(calibration, errors), leverage);
+    Spread at_rows = inflated(fit_noise(calibration, errors), leverage);
     for (Matrix* side : {&at_rows.below, &at_rows.above}) {
       for (Index i = 0; i < side->size(); ++i) side->data()[i] /= calibration.optimism;
     }
@@ -95,7 +106,8 @@ class Conformal : public RankedMethod {
   Spread spread(const Query& query) const override {
     Vector leverage = query.readout.variance(query.hidden);
     for (double& value : leverage) value = excess(value * query.readout.mean_importance());
-    Spread result = inflated(noise_(query.inputs, query.prediction), leverage);
+    const Matrix by_level = level_spreads_(query.levels, targets_.rows());
+    Spread result = inflated(widened(noise_(query.inputs, query.prediction), by_level), leverage);
     for (Index i = 0; i < query.inputs.rows(); ++i) {
       const double extrapolation = extrapolation_error(query.remoteness[i]);
       for (Index c = 0; c < targets_.rows(); ++c) {
@@ -104,10 +116,12 @@ class Conformal : public RankedMethod {
         const double across =
             std::max(prediction, statistics[kGreatest]) - std::min(prediction, statistics[kLeast]);
         const double unit = classifies_ ? kDeviationPerSize : deviation_factor(c) + 1e-6;
+        double added = extrapolation * statistics[kDeviation];
+        if (query.lacking.size() > 0 && query.lacking(i, c) > 0)
+          added = std::hypot(added, std::sqrt(query.lacking(i, c)));
         for (double* reach : {&result.below(i, c), &result.above(i, c)}) {
           *reach = std::min(*reach, across / unit);
-          if (extrapolation > 0)
-            *reach = std::hypot(*reach, extrapolation * statistics[kDeviation] / unit);
+          if (added > 0) *reach = std::hypot(*reach, added / unit);
         }
       }
     }
@@ -121,6 +135,8 @@ class Conformal : public RankedMethod {
         classifies_ ? kDeviationPerSize * IntervalMethod::factor(output, level) : 0;
     return std::max(RankedMethod::factor(output, level), normal);
   }
+
+  bool minds_blanks() const override { return true; }
 
   // What lies beyond a hard bound is width for nothing. Far from the data, the bound gives way.
   void trim(const Query& query, Interval& bounds) const override {
@@ -143,9 +159,34 @@ class Conformal : public RankedMethod {
     archive.part("noise_model", noise_, readout.layer().inputs(), readout.outputs());
     serialize_sized(archive, "target_facts", targets_, readout.outputs(), kStatistics);
     serialize_ranks(archive, readout.outputs());
+    if (archive.loading() ? !archive.has("categories") : level_spreads_.is_empty()) return;
+    archive.field("categories", categories_, 1, kMaxWeights);
+    archive.expect_bytes(static_cast<double>(categories_), "categories");
+    level_spreads_.serialize(archive, categories_, readout.outputs());
   }
 
  private:
+  // A level's errors may be larger or smaller than the model of the noise can tell from the inputs.
+  Spread fit_noise(const CalibrationRows& calibration, const Matrix& errors) {
+    const Spread noise = noise_.fit(calibration, errors);
+    categories_ = calibration.levels.cols();
+    if (classifies_ || categories_ == 0 || !calibration.table.groups.empty()) return noise;
+    const Vector& weights = calibration.table.importance;
+    Matrix scores = errors;
+    for (Index c = 0; c < errors.cols(); ++c) {
+      Vector sizes(errors.rows());
+      for (Index i = 0; i < errors.rows(); ++i)
+        sizes[i] = std::abs(errors(i, c)) / (errors(i, c) < 0 ? noise.below : noise.above)(i, c);
+      const double most = kMaxLevelScore * weighted_mean(sizes, weights) + kLeastSpread;
+      for (double& size : sizes) size = std::min(size, most);
+      const double mean = weighted_mean(sizes, weights) + kLeastSpread;
+      for (Index i = 0; i < errors.rows(); ++i) scores(i, c) = sizes[i] / mean - 1;
+    }
+    level_spreads_.learn(calibration.levels, scores, weights);
+    level_spreads_ = level_spreads_.without_rare_levels();
+    return widened(noise, level_spreads_.left_out(calibration.levels, scores, weights));
+  }
+
   double excess(double leverage) const { return std::max(leverage - usual_leverage_, 0.0); }
 
   // Adds the fit's own uncertainty. Beyond the margin a classifier has no noise for the leverage to
@@ -166,6 +207,8 @@ class Conformal : public RankedMethod {
   bool classifies_ = false;
   double usual_leverage_ = 0;
   NoiseModel noise_;
+  Index categories_ = 0;
+  LevelEffects level_spreads_;
   Matrix targets_;  // (outputs, kStatistics)
 };
 

@@ -23,6 +23,7 @@ struct CalibrationRows {
   const Readout& readout;
   const Table& table;
   const Evaluation& fit;
+  Matrix levels;   // see InputCoder::pooled_levels
   Matrix errors;   // (rows, outputs) leave-one-out residuals, as far as intervals must cover them
   Matrix clipped;  // the whole residuals, but a robust fit's outliers are cut down
   double total_rows;
@@ -44,6 +45,8 @@ struct Query {
   Matrix hidden;  // centred
   Matrix prediction;
   Vector remoteness;  // see InputScaler
+  Matrix levels;      // see InputCoder::pooled_levels
+  Matrix lacking;     // see Blanks::variance
 };
 
 struct Spread {
@@ -60,6 +63,9 @@ class IntervalMethod {
 
   // By default the spread is the deviation of a normal distribution.
   virtual double factor(Index output, double level) const;
+
+  // Whether `spread` reads what a Query lacks.
+  virtual bool minds_blanks() const { return false; }
 
   // May cut off parts of the bounds that the target cannot reach.
   virtual void trim(const Query& /*query*/, Interval& /*bounds*/) const {}

@@ -10,7 +10,8 @@ namespace surefoot::detail::elm {
 namespace {
 
 // An input has at most kMaxRamps ramps, and fewer where all together would pass kAllRamps.
-constexpr Index kMaxRamps = 16, kAllRamps = 1200;
+// Few rows support fewer too: kRampsPerRow each, or kFewRamps for each input.
+constexpr Index kMaxRamps = 16, kAllRamps = 1200, kRampsPerRow = 2, kFewRamps = 3;
 
 constexpr double kLeastGap = 1e-9;      // in deviations; closer values differ by rounding
 constexpr double kLineReach = 0.25;     // of the input's range, on either side of it
@@ -43,7 +44,9 @@ Vector quantile_knots(const Vector& sorted, Index parts) {
 }
 
 Ramps::Ramps(const Matrix& inputs, const Indices& families, Executor& executor) {
-  const Index parts = std::clamp(kAllRamps / (families.back() + 1), Index{1}, kMaxRamps);
+  const Index most = std::min(
+      kAllRamps, std::max(kRampsPerRow * inputs.rows(), kFewRamps * (families.back() + 1)));
+  const Index parts = std::clamp(most / (families.back() + 1), Index{1}, kMaxRamps);
   for (Index j = 0; j < inputs.cols(); ++j) {
     executor.poll();
     Vector values = column(inputs, j);

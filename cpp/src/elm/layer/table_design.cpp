@@ -23,6 +23,40 @@ constexpr double kLeastRidge = 1e-6;    // Without noise the evidence would lowe
 // makes a few rows a certainty, which a wrong one pays for dearly.
 constexpr double kLeastClassBoxRidge = 20;
 
+// A bump's centre is the mean of this many rows, so that it gives none of them away. They are the
+// nearest to a random row, among kCentrePool.
+constexpr Index kCentreRows = 5, kCentrePool = 3000;
+
+// The sample is shuffled, so its first rows are random ones.
+Matrix choose_centres(const Ramps& ramps, const Vector& sharpness, const Matrix& inputs,
+                      Index bumps, Executor& executor) {
+  const Index pool = std::min(inputs.rows(), std::max(kCentrePool, bumps));
+  const Index count = std::min(kCentreRows, pool);
+  Matrix points = ramps(middle_rows(inputs, 0, pool)),
+         centres(std::min(bumps, pool), inputs.cols());
+  Vector lengths(pool), roots = take(sharpness, ramps.block());
+  for (double& root : roots) root = std::sqrt(root);
+  for (Index i = 0; i < pool; ++i) {
+    for (Index k = 0; k < points.cols(); ++k) lengths[i] += square(points(i, k) *= roots[k]);
+  }
+  const Matrix by_ramp = transposed(points);
+  for_blocks(executor, centres.rows(), [&](Index first, Index seeds) {
+    const Matrix products = times(middle_rows(points, first, seeds), by_ramp);
+    std::vector<std::pair<float, Index>> distances(pool);  // In a float, ties stay ties.
+    for (Index j = 0; j < seeds; ++j) {
+      for (Index i = 0; i < pool; ++i)
+        distances[i] = {
+            static_cast<float>(1 + lengths[first + j] + lengths[i] - 2 * products(j, i)), i};
+      std::partial_sort(distances.begin(), distances.begin() + count, distances.end());
+      for (Index k = 0; k < count; ++k) {
+        add_scaled(1 / static_cast<double>(count), inputs.row(distances[k].second),
+                   centres.row(first + j), centres.cols());
+      }
+    }
+  });
+  return centres;
+}
+
 // Holds the smooth neurons' output, since every round of boxes needs it again.
 class Designer {
  public:
@@ -195,9 +229,8 @@ Design design_table_layer(const ElmOptions& options, const Table& table, const I
   Relevance relevance = learn_relevance(ramps, table, options.adapt, random, executor);
   relevance.ridges.push_back(kFirstBoxRidge);
   const Index blocks = ramps.blocks();
-  // The sample is shuffled, so its first rows are random ones.
-  TableLayer layer(std::move(ramps), std::move(relevance.sharpness),
-                   middle_rows(table.inputs, 0, std::min(bumps, table.size())),
+  Matrix centres = choose_centres(ramps, relevance.sharpness, table.inputs, bumps, executor);
+  TableLayer layer(std::move(ramps), std::move(relevance.sharpness), std::move(centres),
                    std::move(relevance.ridges));
   // The evidence and the boxes' test take every row for a witness of its own.
   if (!table.groups.empty()) return {std::move(layer), {}, blocks};

@@ -1,7 +1,7 @@
 // The hidden layer for real tables. Its neurons are, in this order:
 //
 //   ramps  z, additive in the inputs (ramps.hpp)
-//   bumps  exp(−Σ wₖ (zₖ − cₖ)²) around the ramps c of training rows, for smooth interactions
+//   bumps  exp(−Σ wₖ (zₖ − cₖ)²) around the ramps c of means of rows, for smooth interactions
 //   boxes  1 where a few inputs all lie on their side of a cut, for sharp ones (boxes.hpp)
 //
 // Each block of ramps has a ridge of its own, and so have the bumps and the boxes. The bumps are
