@@ -149,7 +149,7 @@ TEST(elm_gives_the_same_bits_on_any_threads_and_after_loading) {
   Elm three(options);
   one.fit(train.x, train.y);
   three.fit(train.x, train.y);
-  three = Elm::from_bytes(three.to_bytes());
+  three = Elm::from_bytes(three.saving_training_rows().to_bytes());
   one.partial_fit(more.x, more.y);
   three.partial_fit(more.x, more.y);
   CHECK(rmse(one.predict_interval(more.x).lower, three.predict_interval(more.x).lower) == 0);

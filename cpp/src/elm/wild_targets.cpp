@@ -27,20 +27,23 @@ constexpr double kSureGroup = 10;    // Once so many suspects have stayed, later
 constexpr double kParetoMargin = 3;  // mean spacings; one true tail in twenty goes further
 constexpr double kAbsurdGap = 1e4;   // times the farthest other target: no group lies so far out
 
+// A real group seldom lies this far out, and slips there do most harm. They may fit less well.
+constexpr double kFarGap = 400, kFarSlack = 2;
+
 // A deviation of up to this share of the prediction is small against a power of ten: for a few
 // rows, and for more.
 constexpr double kSharpForFew = 0.12, kSharpForMore = 0.25;
 constexpr int kMaxSlipPower = 9;
 
 // A `few` rows that do not come back at all may be strays among the slips.
-bool are_slips(const Vector& squares, Index few) {
+bool are_slips(const Vector& squares, Index few, double slack) {
   double total = 0, count = 0;
   Index excused = std::min(few, length(squares) / 3);
   for (const double value : squares) {
     if (value > kMaxSquare && excused-- > 0) continue;
     total += std::min(value, kMaxSquare), ++count;
   }
-  return total < std::max(kSlipSquare * count, count + kSlipErrors * std::sqrt(2 * count));
+  return total < slack * std::max(kSlipSquare * count, count + kSlipErrors * std::sqrt(2 * count));
 }
 
 // Where an exponential tail has one row left, and `margin` of its mean spacings on. Sorts them.
@@ -128,18 +131,23 @@ void WildJudge::Tail::judge_side(Indices rows, const Vector& y, const Vector& pr
 
   const auto distance = [&](Index i) { return std::abs(scaled(y[i]) - centre); };
   const auto is_beyond = [&](Index i) { return std::abs(0.25 * y[i] - middle) > end; };
-  const double absurd = reach * (is_rooted > 0 ? std::sqrt(kAbsurdGap) : kAbsurdGap);
-  if (!are_common) take_wild([&](Index i) { return distance(i) > absurd && is_beyond(i); });
+  const auto lies_past = [&](Index i, double gap) {
+    return distance(i) > reach * (is_rooted > 0 ? std::sqrt(gap) : gap) && is_beyond(i);
+  };
 
   Vector squares;
   for (const Index i : rows) squares.push_back(least_square(y[i], predicted[i]));
-  if (!are_common && kept < kSureGroup && are_slips(squares, few)) {
+  const bool are_far =
+      std::all_of(rows.begin(), rows.end(), [&](Index i) { return lies_past(i, kFarGap); });
+  if (!are_common && kept < kSureGroup && are_slips(squares, few, are_far ? kFarSlack : 1)) {
     const double sharp = length(rows) > few ? kSharpForMore : kSharpForFew;
     take_wild([&](Index i) {
       return least_square(y[i], predicted[i]) < square(bar / deviation) &&
              (is_beyond(i) || deviation < sharp * std::abs(scaled(predicted[i])));
     });
   }
+
+  if (!are_common) take_wild([&](Index i) { return lies_past(i, kAbsurdGap); });
 
   std::stable_sort(rows.begin(), rows.end(),
                    [&](Index a, Index b) { return distance(a) > distance(b); });
