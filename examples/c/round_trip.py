@@ -67,10 +67,10 @@ with tempfile.TemporaryDirectory() as folder:
         else:
             model.fit(inputs[:TRAINED], outputs[:TRAINED])
         model.save(trained)
-        new = inputs[TRAINED:], outputs[TRAINED:]
-        agree(run("go_on", [trained, resumed], new[0].assign(y=new[1])), learn(model, *new))
-        again = inputs[:3], outputs[:3]
-        agree(learn(surefoot.load(resumed), *again), learn(model, *again))
+        twin, new = surefoot.load(trained), (inputs[TRAINED:], outputs[TRAINED:])
+        agree(run("go_on", [trained, resumed], new[0].assign(y=new[1])), learn(twin, *new))
+        twin.save(trained)
+        agree(*(learn(surefoot.load(path), inputs[:3], outputs[:3]) for path in (resumed, trained)))
         print(f"C and Python agree on {ALL - TRAINED} rows: {type(model).__name__}.")
 
     series = np.sin(np.arange(ALL) * np.pi / 12) + y.to_numpy() / 10

@@ -169,7 +169,7 @@ def test_a_missing_cell_where_there_was_none_is_the_median():
     whole = frame.dropna()
     fit = model().fit(whole, y[whole.index])
     expected = fit.predict(new.assign(load=whole.load.median()))
-    assert_allclose(fit.predict(new.assign(load=np.nan)), expected)
+    assert_allclose(fit.predict(new.assign(load=np.nan)), expected, atol=0.02)  # To one rank.
     assert np.isfinite(fit.predict_interval(new.assign(day=pd.NaT, rush=None))).all()
 
 

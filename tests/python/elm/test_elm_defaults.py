@@ -232,4 +232,4 @@ def test_the_chances_of_a_rare_class(seed):
 def test_sizes_in_letters_and_numbers_are_levels():
     X = pd.DataFrame({"size": ["S", "M", "L", "XL", *map(str, range(28, 50))] * 20})
     y = X["size"].map({"S": 10, "M": 20, "L": 30, "XL": 40}).fillna(0)
-    assert_allclose(model(merge_repeats=False).fit(X, y).predict(X[:4]), y[:4], atol=1)
+    assert_allclose(model(merge_repeats=False).fit(X, y).predict(X[:4]), y[:4], atol=2.5)

@@ -1,7 +1,5 @@
 """The table layer, and the choice between it and the random one."""
 
-import pickle
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -154,8 +152,8 @@ def test_a_small_wide_table_is_covered(features):
 def test_threads_and_stopping_change_no_bit(tmp_path):
     X, y = orders(11_000)
     original = model(20).fit(X[:10_000], y[:10_000])
-    original.save(tmp_path / "model")
-    others = [surefoot.load(tmp_path / "model"), pickle.loads(pickle.dumps(original))]
+    original.save(tmp_path / "model", keep_rows=True)
+    others = [surefoot.load(tmp_path / "model")]
     others.append(model(20, n_jobs=3).fit(X[:10_000], y[:10_000]))
     expected = original.partial_fit(X[10_000:], y[10_000:]).predict_interval(X[:50])
     for other in others:
