@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "elm/limits.hpp"
 #include "support/random.hpp"
@@ -171,10 +172,17 @@ void Sample::serialize(Archive& archive) {
   if (archive.loading() ? archive.has("keys") : keys != priority) archive.field("keys", keys);
   const auto is_key = [](double value) { return std::isfinite(value); };
   archive.check(length(keys) == size() && std::all_of(keys.begin(), keys.end(), is_key), "keys");
-  if (archive.loading()) numbers.assign(size(), -1);  // Those of the first formats are unknown.
+  if (archive.loading()) {  // The first formats have none, but their keys may be those.
+    numbers = keys;
+    const auto is_whole = [](double key) {
+      return key == std::floor(key) && 0 <= key && key < 0x1p62;
+    };
+    if (has_groups || !std::all_of(keys.begin(), keys.end(), is_whole))
+      std::iota(numbers.begin(), numbers.end(), 0.0);
+  }
   if (!archive.loading() || archive.has("numbers"))
     serialize_sized(archive, "numbers", numbers, size());
-  const auto is_number = [](double value) { return -1 <= value && value < 0x1p62; };
+  const auto is_number = [](double value) { return 0 <= value && value < 0x1p62; };
   archive.check(std::all_of(numbers.begin(), numbers.end(), is_number), "numbers");
   serialize_sized(archive, "importance", importance, size());
   serialize_sized(archive, "weights", weights, size());
