@@ -91,6 +91,12 @@ bool all_finite(const Matrix& matrix) {
                      [](double value) { return std::isfinite(value); });
 }
 
+Indices ascending_set(Indices places) {
+  std::sort(places.begin(), places.end());
+  places.erase(std::unique(places.begin(), places.end()), places.end());
+  return places;
+}
+
 bool all_below(const Indices& places, Index size) {
   return std::all_of(places.begin(), places.end(), [&](Index j) { return 0 <= j && j < size; });
 }

@@ -35,6 +35,7 @@ double sum(const Vector& values);
 double weighted_mean(const Vector& values, const Vector& weights);
 bool all_finite(const Matrix& matrix);
 bool all_below(const Indices& places, Index size);  // and none negative
+Indices ascending_set(Indices places);              // each once
 
 Matrix transposed(const Matrix& a);
 void mirror_lower(Matrix& a);  // Copies the lower triangle to the upper.

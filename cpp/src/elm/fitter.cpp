@@ -230,11 +230,7 @@ Fitter Fitter::extended(Rows rows, Executor& executor) const {
   Fitter next = uncalibrated();
   Sample cleared = next.sift(rows, executor);
   if (!rows.left_out.empty()) fresh = Sample::draw(rows, outputs, options_.seed, executor);
-  if (!has_enough_rows(0) && !loss_.reweights()) {
-    const LevelEffects learned = std::exchange(next.predictor_.effects, predictor_.effects);
-    next.follow_errors(fresh, executor);
-    next.predictor_.effects = learned;
-  }
+  if (!has_enough_rows(0)) next.predictor_.stretch = stretch_after(fresh, executor);
   for (Sample* part : {&fresh, &cleared}) {
     next.weigh(*part, executor);
     next.predictor_.limits.admit(part->y);

@@ -104,7 +104,7 @@ class Fitter {
                  LevelEffects& effects, Executor& executor) const;
 
   // The wild ones among those suspects and the doubted rows, which are judged together. `effects`
-  // gets the suspects that stay too.
+  // becomes the predictor's, with the rows that are not wild.
   Sample find_wild(const Rows& rows, const Indices& known, WildJudge& judge, LevelEffects& effects,
                    Executor& executor) const;
   Matrix network_outputs(MatrixView x, Executor& executor) const;
@@ -112,7 +112,7 @@ class Fitter {
   // Reviews a stream's new rows, and leaves the wild ones out. Returns the doubted rows that they
   // have shown to be a real group.
   Sample sift(Rows& rows, Executor& executor);
-  void follow_errors(const Sample& fresh, Executor& executor);
+  Vector stretch_after(const Sample& fresh, Executor& executor) const;
 
   // Those of the rows that have any importance, weighted by the current fit.
   Table encode(const Rows& rows, Index first, Index count) const;
@@ -152,6 +152,10 @@ struct Fitter::Draft {
 
   // Of the sampled rows, in the user's units.
   Matrix predicted(Executor& executor);
+
+  // The same for `all`, which is its sample and the rows at these places.
+  Matrix predicted_with(const Sample& all, const Indices& left_out, Executor& executor);
+
   Draft without(const Indices& places, Executor& executor) const;
 };
 

@@ -44,6 +44,19 @@ Matrix Fitter::Draft::predicted(Executor& executor) {
                                               : fitter.network_outputs(fitter.sample_.x, executor));
 }
 
+Matrix Fitter::Draft::predicted_with(const Sample& all, const Indices& left_out,
+                                     Executor& executor) {
+  const Matrix own = predicted(executor);
+  const Matrix others = fitter.predictor_.targets.decode(
+      fitter.network_outputs(take_rows(all.x, left_out), executor));
+  Matrix both(all.size(), own.cols());
+  for (Index i = 0, k = 0; i < all.size(); ++i) {
+    const bool is_left_out = k < length(left_out) && left_out[k] == i;
+    std::copy_n(is_left_out ? others.row(k++) : own.row(i - k), both.cols(), both.row(i));
+  }
+  return both;
+}
+
 Fitter::Draft Fitter::Draft::without(const Indices& places, Executor& executor) const {
   Sample rest = fitter.sample_.without(places);
   Vector groups = rest.holds_every_row() ? find_settings(rest, fitter.options_)
@@ -67,14 +80,7 @@ Fitter::Draft Fitter::without_wild_rows(Draft draft, Executor& executor) {
     Draft trial;
     for (int attempt = 1;; ++attempt) {
       trial = draft.without(suspects, executor);
-      const Matrix of_others = trial.predicted(executor);
-      const Matrix of_suspects = trial.fitter.predictor_.targets.decode(
-          trial.fitter.network_outputs(take_rows(sample.x, suspects), executor));
-      for (Index i = 0, k = 0; i < sample.size(); ++i) {
-        const bool is_suspect = k < length(suspects) && suspects[k] == i;
-        std::copy_n(is_suspect ? of_suspects.row(k++) : of_others.row(i - k), predicted.cols(),
-                    predicted.row(i));
-      }
+      predicted = trial.predicted_with(sample, suspects, executor);
       judge = WildJudge(sample.y, predicted);
       const Indices more = judge.suspects(sample.y, predicted);
       if (attempt == kMaxRounds || more.size() <= suspects.size()) break;
@@ -88,15 +94,15 @@ Fitter::Draft Fitter::without_wild_rows(Draft draft, Executor& executor) {
 }
 
 // Intervals cannot be set anew without rows. So they follow the size of the errors on new rows.
-void Fitter::follow_errors(const Sample& fresh, Executor& executor) {
-  if (!predictor_.interval || options_.n_classes > 0 || fresh.size() == 0) return;
+Vector Fitter::stretch_after(const Sample& fresh, Executor& executor) const {
+  Vector stretch = predictor_.stretch;
+  if (!predictor_.interval || loss_.reweights() || fresh.size() == 0) return stretch;
   const Vector squares = predictor_.scaled_squares(fresh, executor);
   const auto before = static_cast<double>(sums_.rows), more = static_cast<double>(fresh.seen);
-  predictor_.stretch.resize(squares.size(), 1.0);
-  for (Index c = 0; c < length(squares); ++c) {
-    predictor_.stretch[c] =
-        std::sqrt((before * square(predictor_.stretch[c]) + more * squares[c]) / (before + more));
-  }
+  stretch.resize(squares.size(), 1.0);
+  for (Index c = 0; c < length(squares); ++c)
+    stretch[c] = std::sqrt((before * square(stretch[c]) + more * squares[c]) / (before + more));
+  return stretch;
 }
 
 Indices Fitter::wild_rows() const { return sorted_numbers(doubted_, wild_); }
@@ -148,7 +154,7 @@ Indices Fitter::review(const Rows& rows, const Indices& known, const WildJudge& 
 
 Sample Fitter::find_wild(const Rows& rows, const Indices& known, WildJudge& judge,
                          LevelEffects& effects, Executor& executor) const {
-  const LevelEffects before = effects;
+  effects = predictor_.effects;
   const Indices suspects = review(rows, known, judge, effects, executor);
   if (suspects.empty()) return doubted_;
   const Sample all = Sample::merge(Sample::of(rows, suspects, sample_.targets.cols()), doubted_,
@@ -162,8 +168,10 @@ Sample Fitter::find_wild(const Rows& rows, const Indices& known, WildJudge& judg
   });
   const bool are_common = static_cast<double>(count) > kCommonShare * static_cast<double>(recent);
   const Sample wild = all.only(judge.judge(all.y, predicted, total, are_common));
-  if (wild.size() < all.size() && predictor_.inputs.categories() > 0)
-    review(rows, sorted_numbers(wild, known), WildJudge(), effects = before, executor);
+  if (wild.size() < all.size() && predictor_.inputs.categories() > 0) {
+    effects = predictor_.effects;
+    review(rows, sorted_numbers(wild, known), WildJudge(), effects, executor);
+  }
   return wild;
 }
 
@@ -182,7 +190,7 @@ Pass Fitter::pass(Rows rows, Executor& executor) const {
 }
 
 Sample Fitter::sift(Rows& rows, Executor& executor) {
-  LevelEffects effects = predictor_.effects;
+  LevelEffects effects;
   const Sample wild = find_wild(rows, {}, judge_, effects, executor);
   predictor_.effects = std::move(effects);
   Indices numbers = sorted_numbers(wild);

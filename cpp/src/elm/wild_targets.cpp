@@ -194,9 +194,7 @@ Indices WildJudge::judge(MatrixView y, const Matrix& predicted, Index total, boo
     tail.judge_side(below, own, expected, few, are_common, tail.kept_below, wild);
     tail.judge_side(above, own, expected, few, are_common, tail.kept_above, wild);
   }
-  std::sort(wild.begin(), wild.end());
-  wild.erase(std::unique(wild.begin(), wild.end()), wild.end());
-  return wild;
+  return ascending_set(std::move(wild));
 }
 
 void WildJudge::serialize(Archive& archive, Index outputs) {

@@ -85,11 +85,8 @@ InputCoder::InputCoder(const Sample& sample, const Matrix& targets, const ElmOpt
 }
 
 void InputCoder::note_kinds(const ElmOptions& options) {
-  categories_ = options.category_columns, times_ = options.time_columns;
-  for (Indices* columns : {&categories_, &times_}) {
-    std::sort(columns->begin(), columns->end());
-    columns->erase(std::unique(columns->begin(), columns->end()), columns->end());
-  }
+  categories_ = ascending_set(options.category_columns);
+  times_ = ascending_set(options.time_columns);
 }
 
 Index InputCoder::category_of(Index j) const {
@@ -168,9 +165,7 @@ Indices InputCoder::used_columns() const {
     used.push_back(input.column);
     if (input.reading == kSince) used.push_back(input.other);
   }
-  std::sort(used.begin(), used.end());
-  used.erase(std::unique(used.begin(), used.end()), used.end());
-  return used;
+  return ascending_set(std::move(used));
 }
 
 bool InputCoder::lacks(Index j, double cell) const {
