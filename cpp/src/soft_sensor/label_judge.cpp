@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/ablation.hpp"
+
 namespace surefoot::detail {
 namespace {
 
@@ -65,9 +67,11 @@ void LabelJudge::settle_last(double label) {
 }
 
 bool LabelJudge::judge(double label, double estimate, bool is_stale) {
-  const bool agrees = sides_with(label, last_label_, last_estimate_);
-  const bool returns = sides_with(label, former_estimate_, estimate);
-  if (last_class_ != kNotFar) settle_last(label);
+  const bool agrees = sides_with(label, last_label_, last_estimate_) &&
+                      uses_rule("two labels that agree are a change");
+  const bool returns = sides_with(label, former_estimate_, estimate) &&
+                       uses_rule("a label that returns is not wild");
+  if (last_class_ != kNotFar && uses_rule("like labels set the odds")) settle_last(label);
 
   const double error = label - estimate;
   last_class_ = classify(error / far_error(is_stale));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "robust/averages.hpp"
+#include "support/ablation.hpp"
 
 namespace surefoot::detail {
 namespace {
@@ -52,7 +53,7 @@ double standardized(const Scaler& scaler, double value, double origin) {
 }
 
 bool still_fits(const Scaler& old, const Scaler& fresh) {
-  if (fresh.is_constant()) return true;
+  if (fresh.is_constant() || !uses_rule("labels are learned again on new scales")) return true;
   return std::hypot(fresh.scale, fresh.centre - old.centre) < kMaxGrowth * old.scale &&
          old.scale < kMaxShrinkage * fresh.scale;
 }
@@ -154,7 +155,8 @@ std::vector<Scaler> Panel::estimate_scalers() const {
 
 void Panel::review_scalers() {
   const Index count = examples_.count();
-  const bool has_doubled = count <= kExamples && (count & (count - 1)) == 0;
+  const bool has_doubled = count <= kExamples && (count & (count - 1)) == 0 &&
+                           uses_rule("the first labels are learned again");
   if (!has_doubled && count % kReviewPeriod != 0) return;
   std::vector<Scaler> fresh = estimate_scalers();
   if (!has_doubled && std::equal(scalers_.begin(), scalers_.end(), fresh.begin(), still_fits))

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "support/ablation.hpp"
+
 namespace surefoot::detail {
 namespace {
 
@@ -29,9 +31,13 @@ constexpr Index kMaxOutage = 500;
 }  // namespace
 
 bool Sensor::is_spike(double value) const {
-  if (changes_.count() < kLeastChanges || spike_run_ >= kMaxSpikeRun) return false;
-  const double jump = std::min(std::abs(value - cleaned_.front()), std::abs(value - last_reading_));
+  if (changes_.count() < kLeastChanges || !uses_rule("a spiked reading is replaced")) return false;
+  if (spike_run_ >= kMaxSpikeRun && uses_rule("a run of spikes is believed")) return false;
+  double jump = std::abs(value - cleaned_.front());
+  if (uses_rule("two readings that agree are a step"))
+    jump = std::min(jump, std::abs(value - last_reading_));
   if (jump <= kFarJump * changes_.deviation()) return false;
+  if (!uses_rule("a spike lies outside the recent range")) return true;
   const auto [least, most] = std::minmax_element(cleaned_.begin(), cleaned_.end());
   const double margin = kRangeMargin * (*most - *least);
   return value < *least - margin || value > *most + margin;
@@ -43,7 +49,9 @@ bool Sensor::read(double value) {
     if (std::isnan(cleaned_.front())) cleaned_.fill(value);
     is_good = !is_spike(value);
     spike_run_ = is_good ? 0 : spike_run_ + 1;
-    if (value != last_reading_ && value != cleaned_.front()) changes_.add(value - cleaned_.front());
+    if ((value != last_reading_ && value != cleaned_.front()) ||
+        !uses_rule("repeats are left out of the changes"))
+      changes_.add(value - cleaned_.front());
     last_reading_ = value;
   }
   std::copy_backward(cleaned_.begin(), cleaned_.end() - 1, cleaned_.end());
@@ -62,7 +70,9 @@ void Sensor::follow_gap(bool is_good) {
     if (rows_to_forget_ == 0) last_gap_ = 0;
   }
   gap_ = is_good ? 0 : gap_ + 1;
-  const bool is_outage = kLeastOutage <= gap_ && gap_ <= kMaxOutage && last_gap_ < gap_ / 2;
+  const bool is_outage = kLeastOutage <= gap_ &&
+                         (gap_ <= kMaxOutage || !uses_rule("a dead sensor is done without")) &&
+                         (last_gap_ < gap_ / 2 || !uses_rule("gaps that recur are no outage"));
   stale_rows_ = is_outage ? kPastRows : std::max<Index>(stale_rows_ - 1, 0);
 }
 

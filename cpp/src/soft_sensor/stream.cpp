@@ -4,6 +4,8 @@
 #include <cmath>
 #include <functional>
 
+#include "support/ablation.hpp"
+
 namespace surefoot::detail {
 namespace {
 
@@ -37,7 +39,7 @@ Estimate PlantStream::update(const double* x) {
   }
   const Index stale = count_stale();
   row.is_stale = stale > 0;
-  if (stale > were_stale) {
+  if (stale > were_stale && uses_rule("an outage widens the bounds")) {
     // Each input is taken to explain an equal share of the label's variance, and an old reading
     // differs from the true one by twice a reading's variance.
     const double share = static_cast<double>(stale) / static_cast<double>(inputs());
@@ -45,7 +47,8 @@ Estimate PlantStream::update(const double* x) {
   }
   row.context.anchor = anchor_;
   row.guesses = panel_.guess(row.context);
-  row.estimate = standings_[row.is_stale].mix(row.guesses);
+  row.estimate =
+      standings_[row.is_stale && uses_rule("an outage has its own standings")].mix(row.guesses);
   const double half = judge_.half_width(row.is_stale);
   return {row.estimate, row.estimate - half, row.estimate + half, std::move(bad_inputs)};
 }
@@ -55,12 +58,13 @@ bool PlantStream::label(double y, Index age) {
   bool is_wild = false;
   if (std::isfinite(row.estimate)) {
     is_wild = judge_.judge(y, row.estimate, row.is_stale);
-    if (is_wild) y = row.estimate + clip(y - row.estimate, judge_.far_error(row.is_stale));
+    if (is_wild && uses_rule("a wild label is clipped"))
+      y = row.estimate + clip(y - row.estimate, judge_.far_error(row.is_stale));
     score_rivals(row, y);
   }
   RowContext example = row.context;
   example.now.label = y;
-  if (!row.is_stale) panel_.learn(example);
+  if (!row.is_stale || !uses_rule("an outage pauses the learning")) panel_.learn(example);
   if (const Index number = rows() - 1 - age; number >= anchor_row_) {
     anchor_ = example.now;
     anchor_row_ = number;
@@ -73,8 +77,11 @@ void PlantStream::score_rivals(const Row& row, double y) {
   const double unit = judge_.far_error(row.is_stale);
   if (std::isinf(unit)) return;
   Panel::PerRival errors = row.guesses;
-  for (double& error : errors) error = error == y ? 0 : clip((error - y) / unit, kMaxLoss);
-  standings_[row.is_stale].see(errors, kLossRate);
+  for (double& error : errors)
+    error = error == y ? 0
+                       : clip((error - y) / unit,
+                              uses_rule("cap on a rival's loss") ? kMaxLoss : kLargestReading);
+  standings_[row.is_stale && uses_rule("an outage has its own standings")].see(errors, kLossRate);
 }
 
 void PlantStream::Row::serialize(Archive& archive) {

@@ -4,15 +4,15 @@
 
 #ifdef SUREFOOT_ABLATION
 #include <cstdlib>
-#include <string_view>
+#include <cstring>
 #endif
 
 namespace surefoot::detail {
 
 #ifdef SUREFOOT_ABLATION
 inline bool uses_rule(const char* rule) {
-  static const char* const kWithout = std::getenv("SUREFOOT_WITHOUT");
-  return !kWithout || std::string_view(kWithout) != rule;
+  static const char* const kWithout = std::getenv("SUREFOOT_WITHOUT");  // One name, or several.
+  return !kWithout || !std::strstr(kWithout, rule);
 }
 #else
 constexpr bool uses_rule(const char* /*rule*/) { return true; }
