@@ -74,6 +74,18 @@ def job(period: int, seed: int) -> Figures:
     return track(seed, y, y, wild=False)
 
 
+def decembers(seed: int) -> Figures:
+    t = np.arange(240)
+    y = 500 * 1.004**t * (1 + 0.45 * (t % 12 == 11)) * (1 + 0.015 * noise(seed, 240))
+    return track(seed, y, y, slice(48, None), wild=False, season=12)
+
+
+def shift_among_spikes(seed: int) -> Figures:
+    y = load(seed) + 80 * between(FAULT, ROWS, ROWS)
+    wild = (np.random.default_rng(seed + 100).random(ROWS) < 0.05) & between(0, FAULT - 10, ROWS)
+    return track(seed, y + 80 * wild, y, slice(FAULT + 5, FAULT + 100), wild)
+
+
 def failed_job(seed: int) -> Figures:
     is_skipped = np.arange(ROWS) == FAULT + 2
     y = load(seed) + 50 * ((np.arange(ROWS) % 24 == 2) & ~is_skipped)
@@ -155,6 +167,12 @@ def noisy_spell(rows: slice, seed: int) -> Figures:
     return track(seed, y, y, rows, wild=False)
 
 
+def long_simulation(seed: int) -> Figures:
+    model = Forecaster(season=24, random_state=seed)
+    model.run(y := load(seed))
+    return {"error": float(np.abs(model.simulate(6 * ROWS) - np.tile(y, 6)).mean())}
+
+
 def synthetic_series() -> Iterator[Case]:
     cases: dict[str, Callable[[int], Figures]] = {
         "1% spikes": partial(spikes, 0.01),
@@ -167,6 +185,7 @@ def synthetic_series() -> Iterator[Case]:
         "closed nights": closed_nights,
         "a nightly job": partial(job, 24),
         "a weekly job": partial(job, 168),
+        "Decembers": decembers,
         "a job that fails to run": failed_job,
         "a holiday among day shifts": holiday,
         "promotions": promotions,
@@ -178,6 +197,7 @@ def synthetic_series() -> Iterator[Case]:
         "a plant that rests": resting_plant,
         "a shift of 10 deviations": partial(shift, 15),
         "a shift of 500 deviations": partial(shift, 750),
+        "a shift among spikes": shift_among_spikes,
         "a burst within `max_burst`": bridged_burst,
         "a shift past `max_burst`": shift_past_max_burst,
         "a burst that is followed": followed_burst,
@@ -186,6 +206,7 @@ def synthetic_series() -> Iterator[Case]:
         "a coarse sensor": coarse,
         "a stuck sensor": stuck,
         "a restart after a stop": stop,
+        "a simulation of a year": long_simulation,
         "a spell of noise": partial(noisy_spell, slice(FAULT - 100, FAULT)),
         "after a spell of noise": partial(noisy_spell, slice(FAULT + 30, FAULT + 130)),
     }

@@ -103,6 +103,28 @@ def machine(rows: int, seed: int) -> tuple[Floats, Floats]:
     return X, X @ [2, 1, 1] + on * np.sin(X[:, 0]) + NOISE * rng.normal(size=rows)
 
 
+def exact_then_noisy(seed: int) -> Figures:
+    """A total that was computed from the inputs is measured from some day on."""
+    X = surface(6000, seed)[0]
+    y = X @ [1, 2, 3] + 0.01 * extra(seed).normal(size=6000) * between(5000, 6000, 6000)
+    model = KalmanMLPRegressor((), random_state=seed)
+    return figures(model.run(X, y), y, slice(5000, None), wild=False)
+
+
+def high_level(seed: int) -> Figures:
+    X, y = surface(CHANGE, seed)
+    seen = y + 1e4 * (extra(seed).random(CHANGE) < 0.01)
+    model = KalmanMLPRegressor(random_state=seed).partial_fit(X, seen)
+    return {"width at 99.5%": float(np.diff(model.predict_interval(X[:100], 0.995)).mean())}
+
+
+def idle_input_in_a_new_range(seed: int) -> Figures:
+    X, y = surface(ROWS, seed)
+    y += extra(seed).normal(size=ROWS)
+    idle = extra(seed + 100).normal(size=ROWS) + 1e4 * between(1500, ROWS, ROWS)
+    return stream(seed, np.c_[X, idle], y, y)
+
+
 def working_hours(seed: int) -> Figures:
     X, y = machine(ROWS, seed)
     return stream(seed, X, y, y, wild=False)
@@ -196,6 +218,9 @@ def synthetic_streams() -> Iterator[Case]:
         "a small change": partial(lasting_change, lambda y: y + 2 * NOISE),
         "a passing burst": burst,
         "30 times the noise": partial(louder, 30),
+        "exact targets that turn noisy": exact_then_noisy,
+        "1% gross outliers": high_level,
+        "an idle input in a new range": idle_input_in_a_new_range,
         "working hours": working_hours,
         "a change in one corner": corner,
         "an input from W to kW": partial(new_unit, 1e-3),

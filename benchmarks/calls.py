@@ -21,17 +21,17 @@ PAST = TARGET[:HISTORY]
 #: How a model learns the history, what it does with a row, and whether that row is a table.
 CALLS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any, float], object], bool]] = {
     "`KalmanMLPRegressor.update`, a Series": (
-        lambda X: surefoot.KalmanMLPRegressor(random_state=0).partial_fit(X, PAST),
+        lambda X: surefoot.KalmanMLPRegressor(random_state=0).partial_fit(X, PAST, 1),
         lambda model, x, y: model.update(x, y),
         False,
     ),
     "`KalmanMLPRegressor.predict`, a frame": (
-        lambda X: surefoot.KalmanMLPRegressor(random_state=0).partial_fit(X, PAST),
+        lambda X: surefoot.KalmanMLPRegressor(random_state=0).partial_fit(X, PAST, 1),
         lambda model, x, _: model.predict(x),
         True,
     ),
     "`ELMRegressor.predict`, a frame": (
-        lambda X: surefoot.ELMRegressor(random_state=0).fit(X, PAST),
+        lambda X: surefoot.ELMRegressor(random_state=0).fit(X, PAST, 1),
         lambda model, x, _: model.predict(x),
         True,
     ),
@@ -41,7 +41,7 @@ CALLS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any, float], object]
         False,
     ),
     "`SoftSensor.update`, a Series": (
-        lambda X: after_run(surefoot.SoftSensor(random_state=0), X, PAST),
+        lambda X: after_run(surefoot.SoftSensor(random_state=0), X, PAST, 1),
         lambda model, x, _: model.update(x),
         False,
     ),

@@ -49,7 +49,8 @@ def learn(model: object, x: pd.DataFrame, y: pd.Series) -> np.ndarray:
                 said.append(np.c_[model.predict(row), model.predict_interval(row)])
             model.partial_fit(row, y[at : at + 1])
         return np.vstack(said)
-    trace = model.run(y, x) if isinstance(model, surefoot.Forecaster) else model.run(x, y)
+    given = {surefoot.Forecaster: (y, x), surefoot.SoftSensor: (x, y, 1)}.get(type(model), (x, y))
+    trace = model.run(*given)
     return np.c_[trace.prediction, trace.lower, trace.upper]
 
 

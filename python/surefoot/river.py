@@ -2,7 +2,6 @@
 
 import copy
 import math
-from collections import deque
 from collections.abc import Hashable
 from dataclasses import KW_ONLY
 from typing import Any, Literal, Self
@@ -19,26 +18,23 @@ from surefoot._shared.turns import TakesTurns
 __all__ = ["KalmanMLPRegressor"]
 
 Sample = dict[Hashable, Any]
-_Kept = deque[tuple[Floats, float, float]]  # Rows with their targets and weights.
 
 _ESTIMATOR_NAMES = {"seed": "random_state"}
-_KEPT_SAMPLES = 1000  # With more, a new feature costs more time and less of what was learned.
 
 
 @lists_arguments
 class _RiverArguments(regressor.StreamArguments):
     _: KW_ONLY
     seed: int | None = None
-    absent: Literal["last", "zero"] = "last"
+    absent: Literal["auto", "last", "zero"] = "auto"
 
 
 @public("surefoot.river")
 class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignore[misc]
     """`surefoot.KalmanMLPRegressor` behind river's ``learn_one`` and ``predict_one``.
 
-    A network has a fixed number of inputs. So when a new feature comes, a wider one learns the last
-    1,000 samples again, and what only older ones taught is lost. The prediction is 0.0 until
-    something has been learned. The model scales its own inputs.
+    A new feature joins the network with weights of 0, so nothing is forgotten. The prediction is
+    0.0 until something has been learned. The model scales its own inputs.
 
     The arguments are those of `surefoot.KalmanMLPRegressor` that matter to a stream, with `seed`
     for ``random_state``. `confidence_level` and `outlier_threshold` may be set or mutated at any
@@ -46,8 +42,10 @@ class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignor
 
     Parameters
     ----------
-    absent : {"last", "zero"}, default="last"
-        What a feature is in a sample that leaves it out: its last learned value, or 0.
+    absent : {"auto", "last", "zero"}, default="auto"
+        What a feature is in a sample that leaves it out: its last learned value, or 0. "auto" is 0
+        for a feature that was first left out when it had only ever been 1, as a one-hot encoder's
+        is, and else the last value.
 
     Attributes
     ----------
@@ -69,7 +67,9 @@ class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignor
     def _take(self, arguments: dict[str, Any]) -> None:
         self.estimator = regressor.KalmanMLPRegressor()
         self._last: Sample = {}
-        self._kept: _Kept = deque(maxlen=_KEPT_SAMPLES)
+        #: The features that have only ever been 1, and those that were then left out.
+        self._ones: set[Hashable] = set()
+        self._sparse: set[Hashable] = set()
         self._set_all(arguments)
 
     # The estimator alone holds its arguments, so the two cannot disagree.
@@ -91,6 +91,7 @@ class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignor
         self._take({"absent": "last"})  # For what release 0.1.0 did not have.
         self.estimator = state["estimator"]
         self._set_all(state)  # Release 0.1.0 pickled the arguments here as well.
+        self.__dict__.pop("_kept", None)
 
     def __copy__(self) -> Self:
         """A copy that learns on its own."""
@@ -116,17 +117,20 @@ class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignor
             if not sample:
                 return
             row = self._as_row(sample)
-            estimator, kept = (
-                self._widened(row) if new and self._last else (self.estimator, self._kept)
-            )
+            estimator = self.estimator
+            flags = {name for name in new if x[name] == 1}
+            if new and self._last:
+                # A feature that arrives as 1 is taken for a category's, which was 0 until now.
+                was_zero = [name in flags or self.absent == "zero" for name in new]
+                estimator = copy.copy(estimator)  # The sample may yet be refused.
+                estimator._add_inputs(np.where(was_zero, 0, row[len(self._last) :]))
             if w == 1:
                 estimator.update(row, y)
             else:
                 estimator.partial_fit(row[np.newaxis], [y], [w])
-            target = as_vector(y, "y").item()
-            if w > 0 and not math.isnan(target):
-                kept.append((row, target, w))
-            self.estimator, self._kept, self._last = estimator, kept, sample
+            self.estimator, self._last = estimator, sample
+            self._sparse |= self._ones - x.keys()
+            self._ones = {name for name in self._ones if x.get(name) == 1} | flags
 
     def predict_one(self, x: Sample) -> float:
         """Predict one sample. A feature that has not been learned is ignored."""
@@ -148,27 +152,14 @@ class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignor
         """The known features, in the order of the estimator's columns."""
         if self.absent == "zero":
             return {name: x.get(name, 0.0) for name in self._last}
-        if self.absent == "last":
-            return {name: x.get(name, last) for name, last in self._last.items()}
-        raise ValueError(f'absent must be "last" or "zero", got {self.absent!r}')
-
-    def _widened(self, row: Floats) -> tuple[regressor.KalmanMLPRegressor, _Kept]:
-        """A new estimator for rows like this one, and the kept samples that it has learned."""
-        if not self._kept:
-            raise ValueError(
-                "x has a new feature, but this model was pickled without the samples that it needs "
-                f"to learn one; leave it out for {_KEPT_SAMPLES:,} samples, or start a new model"
-            )
-        first = row[len(self._last) :]
-        # A feature that arrives as 1 is taken for a category's, which was 0 until now.
-        earlier = np.where((first == 1) | (self.absent == "zero"), 0.0, first)
-        kept = deque(((np.r_[x, earlier], y, w) for x, y, w in self._kept), _KEPT_SAMPLES)
-        estimator = regressor.KalmanMLPRegressor(**self.estimator.get_params())
-        estimator.partial_fit(*zip(*kept, strict=True))
-        return estimator, kept
+        if self.absent not in ("auto", "last"):
+            raise ValueError(f'absent must be "auto", "last" or "zero", got {self.absent!r}')
+        zeros = dict.fromkeys(self._ones | self._sparse if self.absent == "auto" else (), 0.0)
+        return {name: x.get(name, zeros.get(name, last)) for name, last in self._last.items()}
 
     def _as_row(self, sample: Sample) -> Floats:
-        for name, value in sample.items():
+        cells = self.estimator._without_words(list(sample.values()))
+        for name, value in zip(sample, cells, strict=True):
             if isinstance(value, str) or (
                 self.estimator.missing_values is None
                 and (value is None or not math.isfinite(value))
@@ -177,4 +168,4 @@ class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignor
                     f"feature {name!r} of x is {value!r}; pass a finite number, leave it out, or "
                     "list NaN in missing_values"
                 )
-        return as_vector(list(sample.values()), "x")
+        return as_vector(cells, "x")

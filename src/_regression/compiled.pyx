@@ -39,6 +39,8 @@ cdef extern from "surefoot/kalman_mlp_regressor.hpp" nogil:
         Interval predict_interval(MatrixView x, double level, const Progress& progress) except +
         Matrix coefficients() except +
         bint has_second_learner()
+        vector[double] marks() except +
+        void add_inputs(VectorView earlier) except +
         const Matrix& row_weights()
         Index n_epochs()
         Index n_merged()
@@ -103,12 +105,28 @@ cdef class CompiledRegressor(FromOptions):
             self.release()
 
     def coefficients(self):
-        """The slopes and intercepts, and whether they leave out a second learner's rows."""
+        """The slopes and intercepts; None while a second learner has some of the rows."""
         cdef Matrix found
         self.acquire()
         try:
+            if self.core().has_second_learner():
+                return None
             found = self.core().coefficients()
-            return matrix_array(found), self.core().has_second_learner()
+            return matrix_array(found)
+        finally:
+            self.release()
+
+    def marks(self):
+        self.acquire()
+        try:
+            return tuple(self.core().marks())
+        finally:
+            self.release()
+
+    def add_inputs(self, earlier):
+        self.acquire()
+        try:
+            self.core().add_inputs(vector_view(earlier))
         finally:
             self.release()
 

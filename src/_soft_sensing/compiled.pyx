@@ -1,5 +1,6 @@
 """The compiled SoftSensor. surefoot.SoftSensor wraps it."""
 
+from libc.stdint cimport int64_t
 from libcpp cimport bool as cbool
 from libcpp.string cimport string
 from libcpp.vector cimport vector
@@ -13,7 +14,6 @@ from surefoot._bridge cimport (
     VectorView,
     matrix_view,
     read_sample,
-    vector_view,
     watch,
 )
 
@@ -34,13 +34,20 @@ cdef extern from "surefoot/soft_sensor.hpp" nogil:
         double upper
         vector[cbool] bad_inputs
 
+    cdef cppclass LabResult "surefoot::LabResult":
+        double value
+        Index row
+        Index arrival
+        int verdict
+
     cdef cppclass Core "surefoot::SoftSensor"(CModel):
         Core(const Options& options) except +
         Options options() except +
         Index n_seen()
         CEstimate update(VectorView x) except +
         cbool label(double y, Index age) except +
-        vector[CEstimate] run(MatrixView x, VectorView y, Index delay, const Progress&) except +
+        vector[CEstimate] run(MatrixView x, vector[LabResult]& results, const Progress&) except +
+        vector[double] marks() except +
 
     Core* restore "surefoot_restore<surefoot::SoftSensor>"(const string& data) except +
 
@@ -60,7 +67,7 @@ include "../_shared/from_options.pxi"
 
 
 cdef class CompiledSoftSensor(FromOptions):
-    """`update` and `run` return the fields of an Estimate."""
+    """`update` and `run` return the fields of an Estimate, and `run` also each result's Verdict."""
 
     cdef vector[double] sample
 
@@ -69,6 +76,13 @@ cdef class CompiledSoftSensor(FromOptions):
         cdef Index seen = self.core().n_seen()
         self.release()
         return seen
+
+    def marks(self):
+        self.acquire()
+        try:
+            return tuple(self.core().marks())
+        finally:
+            self.release()
 
     def update(self, x):
         cdef CEstimate found
@@ -91,20 +105,23 @@ cdef class CompiledSoftSensor(FromOptions):
         finally:
             self.release()
 
-    def run(self, X, y, Index delay):
+    def run(self, X, const double[:] values, const int64_t[:] samples, const int64_t[:] arrivals):
         cdef MatrixView rows = matrix_view(X)
-        cdef VectorView labels = vector_view(y)
+        cdef vector[LabResult] results = vector[LabResult](values.shape[0])
+        cdef size_t i
+        for i in range(results.size()):
+            results[i].value, results[i].row, results[i].arrival = values[i], samples[i], arrivals[i]
         cdef Progress progress = watch(None)
         cdef vector[CEstimate] found
         self.acquire()
         try:
             with nogil:
-                found = self.core().run(rows, labels, delay, progress)
+                found = self.core().run(rows, results, progress)
         finally:
             self.release()
         numbers = empty((3, found.size()))
         cdef double[:, ::1] out = numbers
-        cdef size_t i
         for i in range(found.size()):
             out[0, i], out[1, i], out[2, i] = found[i].prediction, found[i].lower, found[i].upper
-        return *numbers, bad_inputs_of(found.data(), found.size(), X.shape[1]).reshape(X.shape)
+        bad_inputs = bad_inputs_of(found.data(), found.size(), X.shape[1]).reshape(X.shape)
+        return *numbers, bad_inputs, [<int>results[i].verdict for i in range(results.size())]

@@ -57,7 +57,7 @@ TEST(soft_sensor_keeps_the_labels_of_a_run_until_they_are_due) {
   SoftSensor model;
   const std::vector<double> x = {1};
   model.run(x, std::vector{7.0}, 4);
-  model.run(x, std::vector{7.0}, 2);  // Given later, and due sooner.
+  model.run(x, std::vector{7.0 + 1e-13}, 2);  // Given later, and due sooner.
   CHECK(std::isnan(model.update(x).prediction));
   CHECK_NEAR(model.update(x).prediction, 7, 1e-12);
 }

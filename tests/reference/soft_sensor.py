@@ -51,21 +51,19 @@ class Model:
         else:
             network, w, self.prior = kalman.Network([n, 1]), np.zeros(n + 1), np.r_[direct, level]
         self.network, self.w, self.P = network, w, np.diag(self.prior)
-        self.R, self.count, self.outlier_rate = 0.25, 0, 0.0
+        self.R, self.count = 0.25, 0
 
     def learn(self, z, target):
         (output,), (h,) = self.network(self.w, z)
         e, C, R = target - output, h @ self.P @ h, self.R
         omega = settle(e, C, R)
-        trust = 10 * max(0, 1 - self.outlier_rate / 0.25)
-        noise = R + (omega - R) * R / (R + trust * C) if omega > R else omega
+        noise = R + (omega - R) * R / (R + 10 * C) if omega > R else omega
         gain = self.P @ h / (C + noise)
         self.w, self.P = self.w + gain * e, self.P - np.outer(gain, gain) * (C + noise)
-        self.P += np.diag(self.drift * self.prior * (np.diag(self.P) < self.prior))
+        self.P += np.diag(self.drift * self.prior)
 
         is_outlier, left = e**2 > 12 * (C + R), omega / (C + omega)
         self.count += 1
-        self.outlier_rate += (is_outlier - self.outlier_rate) / 1000
         if not is_outlier:
             rate = max(0.02, 1 / (self.count + 5))
             self.R = max(1e-4, R + rate * (R / omega * left * (left * e**2 + C) - R))
@@ -84,16 +82,18 @@ def settle(e, C, R):
 
 
 def scaler(values):
-    """The centre, scale and fence of a column without ties or gross errors."""
+    """The centre, scale and fence of a column without ties."""
     median = np.median(values)
     robust = 1.4826 * np.median(abs(values - median))
     if robust == 0:
         return median, 0, np.inf
-    low, lower, upper, high = np.quantile(values, [0.1, 0.25, 0.75, 0.9])
+    lower, upper = np.quantile(values, [0.25, 0.75])
     if 1 / 3 < (quartiles := (upper - lower) / 1.349) / robust < 3:
         robust = quartiles
-    robust = np.clip((high - low) / 2.563, robust, 10 * robust)
-    fence = max(10 * robust, 2 * abs(values - median).max())
+    fence = 10 * robust
+    for distance in np.sort(abs(values - median)):
+        fence = min(2 * distance, 100 * robust) if fence / 2 < distance <= fence else fence
+    values = values[abs(values - median) <= fence]
     return values.mean(), values.std(), (fence + abs(values.mean() - median)) / values.std()
 
 
@@ -155,7 +155,7 @@ def replay(X, labels, delay, random_weights):
             if not np.isnan(estimate):
                 errors.append(label - estimate)
                 if len(errors) >= 5:
-                    loss = np.minimum(abs(guesses - label) / (6 * deviation(errors)), 10)
+                    loss = abs(guesses - label) / (6 * deviation(errors))
                     losses += max(0.03, 1 / (len(errors) + 6)) * (loss - losses)
             panel.learn(context, label)
             anchor = context[0], label

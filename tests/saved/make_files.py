@@ -210,7 +210,9 @@ def error_after_learning(model):
         return np.abs(chances - (labels(y)[:, None] == model.classes_)).mean()
     if isinstance(model, surefoot.Forecaster):
         found = model.run(y, _inputs(model, X)).prediction
-    elif isinstance(model, surefoot.KalmanMLPRegressor | surefoot.SoftSensor):
+    elif isinstance(model, surefoot.SoftSensor):
+        found = model.run(X, y, delay=1).prediction
+    elif isinstance(model, surefoot.KalmanMLPRegressor):
         found = model.run(X, y).prediction
     elif isinstance(model, KalmanFilter):
         found = model.run(X, y)

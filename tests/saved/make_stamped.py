@@ -27,7 +27,8 @@ def rows(name):
 def run(model, y):
     if isinstance(model, surefoot.Forecaster):
         return model.run(y)
-    return model.run((2 * y).rename("x").to_frame(), y)
+    delay = [1] if isinstance(model, surefoot.SoftSensor) else []
+    return model.run((2 * y).rename("x").to_frame(), y, *delay)
 
 
 def models():

@@ -32,6 +32,7 @@ struct KalmanMlpRegressorOptions {
   std::uint64_t seed = 0;
   std::vector<double> missing_values = {};  // Marks of absent inputs and targets; one may be NaN.
   bool merge_repeats = true;  // Whether `fit` learns rows that repeat each other only once.
+  bool find_marks = true;     // Whether codes such as −9999 are absent without being listed.
 };
 
 // A network trained by EKF-OR that scales its data, learns its noise, follows lasting changes and
@@ -73,11 +74,18 @@ class SUREFOOT_EXPORT KalmanMlpRegressor : public Model {
                             const Progress& progress = {}) const;
 
   // Without hidden layers: (outputs, inputs + 1), the slopes and then the intercept, in the data's
-  // units.
+  // units. It throws while there is a second learner.
   Matrix coefficients() const;
 
-  // Whether rows of another kind have a learner of their own, which `coefficients` leaves out.
+  // Whether rows of another kind have a learner of their own.
   bool has_second_learner() const;
+
+  // The marks for "absent" that it has found in the inputs or the targets.
+  std::vector<double> marks() const;
+
+  // Appends inputs, with weights of 0, so that nothing is forgotten.
+  //   earlier: the value that each is taken to have had so far, or NaN
+  void add_inputs(VectorView earlier);
 
   // The weight of each row and output in the last `fit`: 1 if ordinary, near 0 for an outlier.
   const Matrix& row_weights() const;

@@ -18,8 +18,8 @@ class Covariance {
   // P ← diag(variances)
   virtual void reset(const double* variances) = 0;
 
-  // P ← P + diag(noise). With a ceiling, only variances below it grow.
-  virtual void diffuse(const double* noise, const double* ceiling) = 0;
+  // P ← P + diag(noise)
+  virtual void diffuse(const double* noise) = 0;
 
   // cross ← H P and spread ← H P Hᵀ.   jacobian, cross: (k, n); spread: (k, k)
   virtual void project(const double* jacobian, Index k, double* cross, double* spread) = 0;
@@ -33,6 +33,10 @@ class Covariance {
 
   // out (n, n) ← P
   virtual void expand(double* out) const = 0;
+
+  // After a `reset`: the weights at `places` get the covariance that they have in `part`, and the
+  // others stay independent of them. A low-rank form keeps its reset unless `part` has that form.
+  virtual void embed(const Covariance& part, const std::vector<Index>& places) = 0;
 
   virtual void serialize(Archive& archive) = 0;
 };
@@ -48,6 +52,13 @@ struct Belief {
   Belief(const Belief& other) : mean(other.mean), covariance(other.covariance->clone()) {}
   Belief(Belief&&) = default;
   Belief& operator=(Belief&&) = default;
+
+  // As `Covariance::embed`. The other weights get a mean of 0.
+  void embed(const Belief& part, const std::vector<Index>& places) {
+    mean.assign(mean.size(), 0);
+    for (std::size_t i = 0; i < places.size(); ++i) mean[places[i]] = part.mean[i];
+    covariance->embed(*part.covariance, places);
+  }
 
   std::vector<double> mean;
   std::unique_ptr<Covariance> covariance;

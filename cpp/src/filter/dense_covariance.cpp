@@ -38,8 +38,7 @@ class DenseCovariance final : public Covariance {
     n_pending_ = 0;
   }
 
-  void diffuse(const double* noise, const double* ceiling) override {
-    if (ceiling) return table_->add_below(noise, ceiling, n_, diagonal_.data());
+  void diffuse(const double* noise) override {
     const double one = 1;
     table_->add_rows(noise, 1, n_, &one, diagonal_.data());
   }
@@ -101,6 +100,18 @@ class DenseCovariance final : public Covariance {
     }
   }
 
+  void embed(const Covariance& part, const std::vector<Index>& places) override {
+    const std::size_t count = places.size();
+    std::vector<double> entries(count * count);
+    part.expand(entries.data());
+    for (std::size_t i = 0; i < count; ++i) {
+      diagonal_[places[i]] = entries[i * count + i];
+      for (std::size_t j = 0; j < i; ++j)
+        panels_[offset(places[i], places[j])] = static_cast<T>(entries[i * count + j]);
+    }
+    mirror_blocks();
+  }
+
   // The file holds the plain triangle by rows, whatever panels this instruction set uses.
   void serialize(Archive& archive) override {
     std::vector<T> triangle(n_ * (n_ - 1) / 2);
@@ -114,10 +125,7 @@ class DenseCovariance final : public Covariance {
       for_each_run([&](Index at, Index panel, Index count) {
         std::copy_n(&triangle[at], count, &panels_[panel]);
       });
-      for (Index i = 0; i < n_; ++i) {
-        for (Index j = i - i % kernels_->block; j < i; ++j)
-          panels_[offset(j, i)] = panels_[offset(i, j)];
-      }
+      mirror_blocks();
     }
     archive.array("diagonal", diagonal_.data(), n_);
     archive.field("n_pending", n_pending_, 0, outputs_);
@@ -136,6 +144,14 @@ class DenseCovariance final : public Covariance {
     const Index square = row / block * block;
     const Index panel = square * (square + block) / 2 + (row - square) / 4 * 4 * (square + block);
     return panel + (col / lanes * 4 + row % 4) * lanes + col % lanes;
+  }
+
+  // The blocks on the diagonal hold both of their triangles.
+  void mirror_blocks() {
+    for (Index i = 0; i < n_; ++i) {
+      for (Index j = i - i % kernels_->block; j < i; ++j)
+        panels_[offset(j, i)] = panels_[offset(i, j)];
+    }
   }
 
   // Visits the stretches of the plain triangle that also lie together in the panels.

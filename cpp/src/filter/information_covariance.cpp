@@ -24,12 +24,9 @@ class InformationCovariance final : public Covariance {
     invert(information_, covariance_);
   }
 
-  void diffuse(const double* noise, const double* ceiling) override {
+  void diffuse(const double* noise) override {
     if (std::all_of(noise, noise + n_, [](double variance) { return variance == 0; })) return;
-    for (Index i = 0; i < n_; ++i) {
-      double& variance = covariance_[i * n_ + i];
-      if (!ceiling || variance < ceiling[i]) variance += noise[i];
-    }
+    for (Index i = 0; i < n_; ++i) covariance_[i * n_ + i] += noise[i];
     invert(covariance_, information_);
   }
 
@@ -67,6 +64,15 @@ class InformationCovariance final : public Covariance {
 
   void expand(double* out) const override {
     std::copy(covariance_.begin(), covariance_.end(), out);
+  }
+
+  void embed(const Covariance& part, const std::vector<Index>& places) override {
+    const std::size_t count = places.size();
+    std::vector<double> entries(count * count);
+    part.expand(entries.data());
+    for (std::size_t at = 0; at < entries.size(); ++at)
+      covariance_[places[at / count] * n_ + places[at % count]] = entries[at];
+    invert(covariance_, information_);
   }
 
   // Both are saved, because inverting twice does not give the same bits back.

@@ -51,7 +51,7 @@ struct KalmanFilter::State {
       std::copy_n(filter.forward(x.data()), outputs, out);
       return set_nominal_noise();
     }
-    filter.belief().covariance->diffuse(process_noise.data(), nullptr);
+    filter.belief().covariance->diffuse(process_noise.data());
     const double* predicted = filter.look(x.data());
     for (Index i = 0; i < outputs; ++i) out[i] = predicted[i];
     if (!filter.weigh(y.data(), nominal.data())) return set_nominal_noise();

@@ -46,9 +46,8 @@ class LowRankCovariance final : public Covariance {
     std::fill(rows_.begin(), rows_.end(), 0.0);
   }
 
-  void diffuse(const double* noise, const double* ceiling) override {
+  void diffuse(const double* noise) override {
     added_ = ConstArray(noise, n_);
-    if (ceiling) hold_below(ceiling);
     if ((added_ == 0).all()) return;
     scale_ = (1 + added_ * diagonal_).inverse();
     added_ *= scale_;
@@ -110,6 +109,15 @@ class LowRankCovariance final : public Covariance {
     }
   }
 
+  void embed(const Covariance& part, const std::vector<Index>& places) override {
+    const auto* const other = dynamic_cast<const LowRankCovariance*>(&part);
+    for (Index i = 0; other && i < other->n_; ++i) {
+      diagonal_[places[i]] = other->diagonal_[i];
+      for (Index r = 0; r < std::min(rank_, other->rank_); ++r)
+        rows_[r * n_ + places[i]] = other->rows_[r * other->n_ + i];
+    }
+  }
+
   void serialize(Archive& archive) override {
     archive.array("precision", diagonal_.data(), n_);
     archive.array("directions", rows_.data(), rank_ * n_);
@@ -165,20 +173,6 @@ class LowRankCovariance final : public Covariance {
     product = ConstArray(h, n_);
     kernels_->add_rows(rows_.data(), rank_, n_, along, out);
     product *= inverse;
-  }
-
-  // Clears the added noise of each weight whose variance has reached its ceiling. A variance is at
-  // most 1 / D, so few weights need the exact one.
-  void hold_below(const double* ceiling) {
-    if ((ConstArray(ceiling, n_) * diagonal_ > 1).all()) return;
-    scale_ = diagonal_.inverse();
-    factor_core(scale_.data(), gram_.data(), lower_.data());
-    for (Index i = 0; i < n_; ++i) {
-      if (scale_[i] < ceiling[i]) continue;
-      for (Index r = 0; r < rank_; ++r) along_[r] = rows_[r * n_ + i] * scale_[i];
-      whiten(lower_.data(), rank_, along_.data(), 1);
-      if (scale_[i] - ConstArray(along_.data(), rank_).square().sum() >= ceiling[i]) added_[i] = 0;
-    }
   }
 
   const FilterKernels* kernels_;

@@ -22,7 +22,7 @@ class RowReader {
   void set_category(Index column);
 
   // Those found in the series, and then those found only in the inputs.
-  std::vector<double> marks() const;
+  std::vector<double> marks() const { return search_.marks(); }
 
   // Each takes the next row, as `read_listed_...` left it. A mark becomes infinity in the series,
   // so that it is flagged, and NaN in an input.   inputs: (columns)
@@ -33,12 +33,11 @@ class RowReader {
   double plan_value(double value) const;
   void plan_inputs(double* inputs) const;
 
-  void serialize(Archive& archive);
+  void serialize(Archive& archive) { search_.serialize(archive); }
 
  private:
-  std::vector<MarkDetector> detectors_;  // The series' and each column's; none without a search.
+  MarkSearch search_;  // In the series, and then in each input.
   std::vector<bool> is_category_;
-  Index rows_ = 0;
 };
 
 }  // namespace surefoot::detail

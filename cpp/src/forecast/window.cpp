@@ -42,7 +42,7 @@ bool Window::holds_all() const {
 
 void Window::append(double given, Kind kind, const double* inputs) {
   gap_ = std::isnan(given) || kind == Kind::kFlagged ? gap_ + 1 : 0;
-  if (gap_ > capacity_ / kGapShare) {
+  if (gap_ > capacity() / kGapShare) {
     ++steps_;
   } else {
     put(steps_, given, kind, inputs);
@@ -57,16 +57,7 @@ void Window::skip_to(Index steps) {
 
 void Window::put(Index step, double given, Kind kind, const double* inputs) {
   steps_ = step + 1;
-  double* row;
-  if (is_full()) {
-    row = &cells_[oldest_ * width_];
-    oldest_ = oldest_ + 1 < capacity_ ? oldest_ + 1 : 0;
-  } else {
-    if (cells_.size() == cells_.capacity())
-      cells_.reserve(std::min(2 * rows() + 16, capacity_) * width_);
-    cells_.resize(cells_.size() + width_);
-    row = &cells_[cells_.size() - width_];
-  }
+  double* const row = rows_.push();
   row[kStepAt] = static_cast<double>(step);
   row[kKindAt] = static_cast<int>(kind);
   row[kValueAt] = given;
@@ -74,10 +65,13 @@ void Window::put(Index step, double given, Kind kind, const double* inputs) {
 }
 
 void Window::set_capacity(Index capacity) {
-  std::rotate(cells_.begin(), cells_.begin() + oldest_ * width_, cells_.end());
-  cells_ = std::vector<double>(cells_.end() - std::min(rows(), capacity) * width_, cells_.end());
-  oldest_ = 0;
-  capacity_ = capacity;
+  if (capacity == rows_.capacity()) return;
+  Ring<double> kept(capacity, rows_.width());
+  const Index count = std::min(rows(), capacity);
+  kept.reserve(count);
+  for (Index age = count - 1; age >= 0; --age)
+    std::copy_n(rows_.row(age), kept.width(), kept.push());
+  rows_ = std::move(kept);
 }
 
 void Window::read(Index last, Index span, Index cycle, std::vector<double>& out) const {
@@ -101,7 +95,7 @@ void Window::serialize(Archive& archive) {
     if (row == 0 || step(row) != step(row - 1) + 1 || kind(row) != kind(row - 1))
       runs.insert(runs.end(), {step(row), 0, static_cast<Index>(kind(row))});
     ++runs[runs.size() - 2];
-    for (Index i = kValueAt; i < width_; ++i) numbers.push_back(cells(row)[i]);
+    for (Index i = kValueAt; i < rows_.width(); ++i) numbers.push_back(cells(row)[i]);
   }
   archive.field("steps", steps, 0, kMaxSteps);
   archive.field("runs", runs);
@@ -109,9 +103,9 @@ void Window::serialize(Archive& archive) {
   if (!archive.loading()) return;
 
   const Index width = 1 + columns(), count = static_cast<Index>(numbers.size()) / width;
-  archive.check(runs.size() % 3 == 0 && numbers.size() % width == 0 && count <= capacity_,
+  archive.check(runs.size() % 3 == 0 && numbers.size() % width == 0 && count <= capacity(),
                 "numbers");
-  cells_.reserve(count * width_);
+  rows_.reserve(count);
   for (auto run = runs.begin(); run != runs.end(); run += 3) {
     archive.check(steps_ <= run[0] && 0 < run[1] && run[1] <= count - rows() &&
                       run[0] <= steps - run[1] && 0 <= run[2] &&

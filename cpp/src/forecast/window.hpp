@@ -9,6 +9,7 @@
 
 #include "io/archive.hpp"
 #include "support/checks.hpp"
+#include "support/ring.hpp"
 
 namespace surefoot::detail {
 
@@ -22,12 +23,12 @@ class Window {
     kStandIn,  // It was rebuilt from an old file, and is only like the row that came.
   };
 
-  Window(Index capacity, Index columns) : capacity_(capacity), width_(kInputsAt + columns) {}
+  Window(Index capacity, Index columns) : rows_(capacity, kInputsAt + columns) {}
 
-  Index rows() const { return static_cast<Index>(cells_.size()) / width_; }
-  Index columns() const { return width_ - kInputsAt; }
-  Index capacity() const { return capacity_; }
-  bool is_full() const { return rows() == capacity_; }
+  Index rows() const { return rows_.size(); }
+  Index columns() const { return rows_.width() - kInputsAt; }
+  Index capacity() const { return rows_.capacity(); }
+  bool is_full() const { return rows() == capacity(); }
   // Whether it has every row since the first, but for those of long gaps, as they came.
   bool holds_all() const;
   // All steps taken, kept or not.
@@ -83,15 +84,9 @@ class Window {
  private:
   static constexpr Index kStepAt = 0, kKindAt = 1, kValueAt = 2, kInputsAt = 3;
 
-  const double* cells(Index row) const {
-    const Index at = (oldest_ + row) * width_, size = static_cast<Index>(cells_.size());
-    return &cells_[at < size ? at : at - size];
-  }
+  const double* cells(Index row) const { return rows_.row(rows() - 1 - row); }
 
-  Index capacity_;
-  Index width_;
-  std::vector<double> cells_;  // (rows, width), a ring once it is full.
-  Index oldest_ = 0;
+  Ring<double> rows_;
   Index steps_ = 0;
   Index gap_ = 0;  // Steps since the last value.
 };

@@ -205,6 +205,15 @@ void add_support(Tree& range, const char* name, bool was_negative) {
   for (const char* field : {"lowest", "below", "above"}) support.set_real(field, 0);
 }
 
+void add_mode(Tree& tracker) {
+  constexpr Index kFollowing = 0, kBridging = 1, kHolding = 2, kStuck = 3, kStuckRepeats = 8;
+  Index mode = tracker.integer("repeat_run") >= kStuckRepeats ? kStuck : kFollowing;
+  if (tracker.integer("history/unseen") > 0) mode = kBridging;
+  if (tracker.integer("pending_outlier/length") > 0) mode = kHolding;
+  tracker.set_integer("mode", mode);
+  tracker.at("history").remove({"doubt_age"});
+}
+
 void upgrade_forecaster(Tree& model, VectorView recent) {
   model.at("options").set_integer("find_marks", true);
   model.at("options").set_integers("window", {});
@@ -226,13 +235,19 @@ void upgrade_forecaster(Tree& model, VectorView recent) {
   Tree& record = model.set_scope("record");
   record.set_integer("rows", 0);
   record.set_integer("has_head_start", stream.integer("is_tracking") && leads);
-  model.set_scope("marks").set_integer("rows", 0);
+  model.set_scope("marks");
 
   if (Tree* const search = model.find("season_search")) {
     const Index since = length(search->reals("values")) - search->integer("searched");
     const Index steps = model.integer("n_seen");
     search->set_integer("searched", std::clamp<Index>(steps - since, 0, steps));
     search->remove({"values", "exog"});
+  }
+  add_mode(stream.at("tracker"));
+  for (const char* expert : {"tracker/model/network", "tracker/model/linear"})
+    drop_outlier_rates(stream.at(expert));
+  for (const char* changes : {"warmup/changes", "tracker/changes"}) {
+    for (const char* name : {"change", "first_change"}) stream.at(changes).set_real(name, 0);
   }
   Tree& range = stream.set_scope("range");
   add_support(range, "believed", stream.integer("was_negative"));

@@ -26,6 +26,7 @@ SUREFOOT_EXPORT std::string upgrade_file(std::string_view bytes, VectorView rece
 // The steps.
 std::string import_format_1(std::string_view body);
 void complete_format_1(Tree& model);
+void drop_outlier_rates(Tree& tuned_filter);
 void complete_regressor(Tree& model);
 void complete_soft_sensor(Tree& model);
 void upgrade_format_2(Tree& model, VectorView recent);

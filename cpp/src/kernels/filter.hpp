@@ -34,9 +34,6 @@ struct FilterKernels {
   PanelKernels<double> panels;
   PanelKernels<float> float_panels;
 
-  // d += noise wherever d < ceiling.   All (n).
-  void (*add_below)(const double* noise, const double* ceiling, Index n, double* d);
-
   // Whether values² ≤ factor · d everywhere.   values, d: (n)
   bool (*is_bounded)(const double* values, const double* d, double factor, Index n);
 

@@ -90,13 +90,6 @@ template <class T>
 constexpr PanelKernels<T> kPanels{kLanes<T>, kBlock<T>,       sweep<T, T>,         multiply<T>,
                                   narrow<T>, add_diagonal<T>, downdate_diagonal<T>};
 
-void add_below(const double* noise, const double* ceiling, Index n, double* __restrict d) {
-  for (Index i = 0; i < n; ++i) {
-    const double step = noise[i];
-    d[i] += d[i] < ceiling[i] ? step : 0;
-  }
-}
-
 bool is_bounded(const double* values, const double* d, double factor, Index n) {
   Index beyond = 0;
   for (Index i = 0; i < n; ++i) beyond += values[i] * values[i] > factor * d[i];
@@ -189,7 +182,7 @@ void mix_rows(const double* mix, double* a, Index rows, Index cols, double* scra
 
 }  // namespace
 
-constexpr FilterKernels kFilter{kPanels<double>, kPanels<float>, add_below, is_bounded, add_product,
-                                add_rows,        outer,          gram,      mix_rows};
+constexpr FilterKernels kFilter{kPanels<double>, kPanels<float>, is_bounded, add_product,
+                                add_rows,        outer,          gram,       mix_rows};
 
 }  // namespace surefoot::detail::SUREFOOT_ISA

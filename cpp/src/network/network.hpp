@@ -41,6 +41,13 @@ class Network {
   Index output_bias_at() const { return layers_.back().bias; }
   Index skip_at() const { return output_bias_at() + outputs(); }
 
+  // Calls `visit` on the position of every weight that multiplies one input.
+  template <class Visit>
+  void for_weights_of(Index input, Visit visit) const {
+    for (Index i = 0; i < sizes_[1]; ++i) visit(i * inputs() + input);
+    for (Index i = skip_at() + input; i < n_weights(); i += inputs()) visit(i);
+  }
+
   // Normal weights of variance 1 / fan-in, times `output_gain` in the last layer; hidden biases of
   // deviation 0.5; a zero output bias and skip path.
   std::vector<double> initial_weights(Random& random, double output_gain = 0.5) const;

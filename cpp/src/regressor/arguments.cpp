@@ -32,6 +32,19 @@ CheckedTable::CheckedTable(const char* name, MatrixView table, Index cols,
   replace_marks(table, marks, kNan, copy_.data());
 }
 
+void CheckedTable::hide(const MarkSearch& search, Index first) {
+  for (Index row = 0; row < given_.rows(); ++row) {
+    for (Index col = 0; col < given_.cols(); ++col) {
+      if (!search.knows(first + col, given_(row, col))) continue;
+      if (copy_.size() == 0) {
+        copy_ = Matrix(given_.rows(), given_.cols());
+        replace_marks(given_, {}, kNan, copy_.data());
+      }
+      copy_(row, col) = kNan;
+    }
+  }
+}
+
 void read_sample(const char* name, VectorView sample, Index size, const std::vector<double>& marks,
                  Missing nan, std::vector<double>& out) {
   out.resize(sample.size());

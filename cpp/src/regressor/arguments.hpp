@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "robust/mark_detector.hpp"
 #include "support/checks.hpp"
 
 namespace surefoot::detail {
@@ -12,6 +13,9 @@ class CheckedTable {
  public:
   CheckedTable(const char* name, MatrixView table, Index cols, const std::vector<double>& marks,
                Missing nan = Missing::kRejected);
+
+  // Also hides the marks that a search knows, in its columns from `first` on.
+  void hide(const MarkSearch& search, Index first);
 
   MatrixView view() const { return copy_.size() > 0 ? copy_ : given_; }
 

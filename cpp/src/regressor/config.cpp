@@ -25,9 +25,6 @@ constexpr double kProcessNoise = 1e-6;
 constexpr double kNoiseRate = 0.005;
 constexpr double kEarlyNoiseGain = 3;
 
-// The variance of a standardised target. An early R above it can only come from outliers.
-constexpr double kMaxEarlyNoise = 1;
-
 // A squared error below this, half the target's deviation, may be misfit. A larger one may not.
 constexpr double kMisfitBound = 0.25;
 
@@ -70,7 +67,6 @@ RegressorConfig::RegressorConfig(const KalmanMlpRegressorOptions& given, Index i
   tuning.process_noise = given.process_noise ? *given.process_noise / prior : kProcessNoise;
   tuning.noise_rate = given.observation_noise ? 0 : kNoiseRate;
   tuning.early_gain = kEarlyNoiseGain;
-  if (given.standardize) tuning.max_early_noise = kMaxEarlyNoise;
   tuning.misfit_bound = given.observation_noise ? 0 : kMisfitBound;
 }
 

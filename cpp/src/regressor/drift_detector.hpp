@@ -16,7 +16,8 @@ namespace surefoot::detail {
 
 class DriftDetector {
  public:
-  explicit DriftDetector(std::vector<double> weights) : start_weights_(std::move(weights)) {}
+  explicit DriftDetector(std::vector<double> weights, double factor = 1)
+      : start_weights_(std::move(weights)), factor_(factor) {}
 
   // The factor on the process noise, from 1 to 100.
   double factor() const { return factor_; }
@@ -63,7 +64,7 @@ class DriftDetector {
 
   decltype(FilterKernels::add_product) add_product_ = kernels().filter.add_product;
   std::vector<double> start_weights_;
-  double factor_ = 1;
+  double factor_;
   double balance_ = 0;
   Index rows_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "io/saved_options.hpp"
 #include "regressor/arguments.hpp"
 #include "regressor/options.hpp"
+#include "regressor/table.hpp"
 #include "regressor/table_fit.hpp"
 
 namespace surefoot {
@@ -48,7 +49,7 @@ struct KalmanMlpRegressor::State {
         prepare(rows.cols(), targets.cols());
         rows.read_row(row, x.data());
         targets.read_row(row, y.data());
-        stream->step({x.data(), y.data(), weight_of(weights, row)},
+        stream->step(x.data(), y.data(), weight_of(weights, row),
                      trace ? &(*trace)(row) : steps.data());
       });
     }
@@ -62,8 +63,8 @@ struct KalmanMlpRegressor::State {
 
   // The mean, and √(C + R) if `scale` is given.
   Matrix predict(MatrixView rows, Matrix* scale, const Progress& progress) const {
-    const CheckedTable checked("X", rows, learned().config().network.inputs(),
-                               options.missing_values);
+    CheckedTable checked("X", rows, learned().config().network.inputs(), options.missing_values);
+    checked.hide(stream->marks(), 0);
     Matrix mean(rows.rows(), outputs());
     if (scale) *scale = mean;
     const LongSteps long_steps(progress, stream->config().settings, stream->config().network);
@@ -115,15 +116,21 @@ void KalmanMlpRegressor::set_options(const KalmanMlpRegressorOptions& options) {
 
 void KalmanMlpRegressor::fit(MatrixView x, MatrixView y, const Progress& progress,
                              VectorView sample_weight) {
-  const CheckedTable inputs("X", x, x.cols(), options().missing_values);
-  const CheckedTable targets("y", y, y.cols(), options().missing_values);
+  CheckedTable inputs("X", x, x.cols(), options().missing_values);
+  CheckedTable targets("y", y, y.cols(), options().missing_values);
   check_same_rows("X", x, "y", y);
   check_weights(sample_weight, x.rows());
   const RegressorConfig config(options(), x.cols(), y.cols());
   const LongSteps long_steps(progress, config.settings, config.network);
+  MarkSearch marks(options().find_marks, x.cols() + y.cols());
+  Ticker ticker(progress, x.rows());
+  for (Index col = 0; col < x.cols() + y.cols(); ++col, ticker.advance(0))
+    marks.survey(col, take_column(inputs.view(), targets.view(), col));
+  inputs.hide(marks, 0);
+  targets.hide(marks, x.cols());
   TableFit fitted =
       fit_table(config, inputs.view(), targets.view(), sample_weight, long_steps.progress());
-  state_->stream.emplace(std::move(fitted.stream));
+  state_->stream.emplace(std::move(fitted.stream)).marks() = std::move(marks);
   state_->row_weights = std::move(fitted.row_weights);
   state_->epochs = fitted.epochs;
   state_->merged = fitted.merged;
@@ -146,7 +153,7 @@ const std::vector<Step>& KalmanMlpRegressor::update(VectorView x, VectorView y) 
   read_sample("x", x, state.stream ? state.inputs() : x.size(), marks, Missing::kRejected, state.x);
   read_sample("y", y, state.stream ? state.outputs() : y.size(), marks, Missing::kAllowed, state.y);
   state.prepare(x.size(), y.size());
-  state.stream->step({state.x.data(), state.y.data()}, state.steps.data());
+  state.stream->step(state.x.data(), state.y.data(), 1, state.steps.data());
   return state.steps;
 }
 
@@ -183,11 +190,27 @@ Matrix KalmanMlpRegressor::coefficients() const {
         "a model with hidden layers has no coefficients; leave hidden_layer_sizes empty for a "
         "linear one");
   }
+  if (has_second_learner()) {
+    fail(
+        "rows of two kinds have a learner each, so no one line describes the model; fit a model on "
+        "the rows of each kind");
+  }
   return state_->learned().predictor().coefficients();
 }
 
 bool KalmanMlpRegressor::has_second_learner() const {
   return state_->stream && state_->stream->has_specialist();
+}
+
+std::vector<double> KalmanMlpRegressor::marks() const {
+  return state_->stream ? state_->stream->marks().marks() : std::vector<double>();
+}
+
+void KalmanMlpRegressor::add_inputs(VectorView earlier) {
+  check_vector("earlier", earlier, earlier.size(), Missing::kAllowed);
+  RegressorStream wider = state_->learned();
+  wider.widen(earlier);
+  state_->stream.emplace(std::move(wider));
 }
 
 const Matrix& KalmanMlpRegressor::row_weights() const { return state_->row_weights; }

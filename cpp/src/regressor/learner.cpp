@@ -42,10 +42,6 @@ constexpr double kFenceMargin = 2;
 // Rows within this |z| leave the fences alone. A higher bound would miss drift up to a near fence.
 constexpr double kOrdinaryInput = 2;
 
-// While a scale grows by less than this factor, its weights are converted. If by more, they were
-// learned from values so small that they are mostly noise, and get their prior variance again.
-constexpr double kMaxConvertedRatio = 3;
-
 // In units of √(C + R). A row with a larger error has under a seventh of the usual weight.
 constexpr double kRefusedError = 6;
 
@@ -54,7 +50,7 @@ constexpr Index kPredictionBlock = 64;
 
 // The variance that inputs add by being clipped.
 double clipping_variance(double excess) {
-  return uses_rule("clipped inputs widen the interval") ? excess : 0;
+  return uses_rule("a clipped input adds to the variance") ? excess : 0;
 }
 
 bool is_complete(const double* x, std::size_t size) {
@@ -68,12 +64,23 @@ std::vector<double> starting_weights(const RegressorConfig& config, const Scaler
   if (!uses_rule("zero weights for a constant input")) return weights;
   for (Index i = 0; i < config.network.inputs(); ++i) {
     if (!scalers.inputs[i].is_constant()) continue;
-    for_weights_of(config.network, i, [&](Index at) { weights[at] = 0; });
+    config.network.for_weights_of(i, [&](Index at) { weights[at] = 0; });
   }
   return weights;
 }
 
 }  // namespace
+
+Scalers estimate_scalers(const RegressorConfig& config,
+                         const std::function<std::vector<double>(Index)>& column) {
+  Scalers scalers{std::vector<Scaler>(config.network.inputs()),
+                  std::vector<Scaler>(config.network.outputs())};
+  if (!config.options.standardize) return scalers;
+  Index col = 0;
+  for (Scaler& scaler : scalers.inputs) scaler = Scaler::for_input(column(col++));
+  for (Scaler& scaler : scalers.targets) scaler = Scaler::for_target(column(col++));
+  return scalers;
+}
 
 Learner::Learner(const RegressorConfig& config, Scalers scalers, std::vector<double> weights)
     : scalers_(std::move(scalers)),
@@ -88,12 +95,24 @@ Learner::Learner(const RegressorConfig& config, Scalers scalers, std::vector<dou
       prediction_(target_),
       scale_(target_),
       errors_(target_),
-      absence_(target_) {
+      doubt_(target_) {
   for (Index i = 0; i < config.network.outputs(); ++i) {
     filter_.noise(i).variance = kInitialNoise;
     set_noise_bounds(i);
   }
   if (!config.options.process_noise) drift_.emplace(this->weights());
+}
+
+Learner Learner::widened(const RegressorConfig& config, VectorView earlier) const {
+  Scalers scalers = scalers_;
+  for (Index i = 0; i < earlier.size(); ++i)
+    scalers.inputs.push_back(config.options.standardize ? Scaler{earlier[i], 0} : Scaler());
+  Learner wider(config, std::move(scalers));
+  wider.filter_.take_over(filter_, static_cast<Index>(z_.size()));
+  std::copy(mean_input_.begin(), mean_input_.end(), wider.mean_input_.begin());
+  std::copy(z_.begin(), z_.end(), wider.z_.begin());
+  if (drift_) wider.drift_.emplace(wider.weights(), drift_->factor());
+  return wider;
 }
 
 void Learner::set_noise_bounds(Index output) {
@@ -118,12 +137,10 @@ double Learner::standardize(const double* x, double* z) const {
   return excess;
 }
 
-// variance (outputs) ← the mean square by which the outputs move when an absent input moves by one
+// variance (outputs) += the mean square by which the outputs move when an absent input moves by one
 // deviation either way, summed over those inputs. It leaves z as it was.
-void Learner::absence_variance(const double* x, double* z, double* variance) const {
+void Learner::add_absence_variance(const double* x, double* z, double* variance) const {
   const Network& network = filter_.filter().network();
-  std::fill_n(variance, network.outputs(), 0.0);
-
   Network::Workspace still = network.workspace(), moving = still;
   const double* base = network.forward(weights().data(), z, still);
   for (Index col = 0; col < network.inputs(); ++col) {
@@ -143,12 +160,12 @@ void Learner::look(const double* x, Order order) {
   order_ = order;
   last_z_.swap(z_);
   excess_ = standardize(x, z_.data());
-  is_complete_ = is_complete(x, z_.size());
-  if (!is_complete_) {
+  std::fill(doubt_.begin(), doubt_.end(), clipping_variance(excess_));
+  if (!is_complete(x, z_.size())) {
     for (std::size_t i = 0; order == Order::kInTime && i < z_.size(); ++i) {
       if (std::isnan(x[i])) z_[i] = last_z_[i];
     }
-    absence_variance(x, z_.data(), absence_.data());
+    add_absence_variance(x, z_.data(), doubt_.data());
   }
   largest_z_ = 0;
   for (const double z : z_) largest_z_ = std::max(largest_z_, std::abs(z));
@@ -156,8 +173,7 @@ void Learner::look(const double* x, Order order) {
   for (std::size_t i = 0; i < target_.size(); ++i) {
     const Scaler& scaler = scalers_.targets[i];
     prediction_[i] = scaler.centre + scaler.scale * output[i];
-    const double added = clipping_variance(excess_) + (is_complete_ ? 0 : absence_[i]);
-    scale_[i] = scaler.scale * std::sqrt(std::max(filter_.variance(i), 0.0) + added);
+    scale_[i] = scaler.scale * std::sqrt(std::max(filter_.variance(i), 0.0) + doubt_[i]);
   }
 }
 
@@ -169,28 +185,26 @@ bool Learner::refuses(const double* y) const {
 }
 
 void Learner::learn(const double* y, double weight) {
-  if (!is_inside() && uses_rule("clipped rows are not learned")) return;
-  double absence = 0;  // In units of the noise.
+  double doubt = 0;  // In units of the noise.
   for (std::size_t i = 0; i < target_.size(); ++i) {
     const Scaler& scaler = scalers_.targets[i];
     target_[i] = scaler.is_constant() ? kNan : std::clamp(scaler.apply(y[i]), -kMaxZ, kMaxZ);
     errors_[i] = y[i] - prediction_[i];
-    if (!is_complete_) absence = std::max(absence, absence_[i] / filter_.noise(i).variance);
+    doubt = std::max(doubt, doubt_[i] / filter_.noise(i).variance);
   }
   if (drift_ && order_ == Order::kInTime && uses_rule("drift raises the process noise")) {
     drift_->observe(filter_.filter(), errors_.data());
   }
   std::vector<TunedFilter::Noise> before;
-  for (std::size_t i = 0; !is_complete_ && i < target_.size(); ++i)
-    before.push_back(filter_.noise(i));
+  for (std::size_t i = 0; doubt > 0 && i < target_.size(); ++i) before.push_back(filter_.noise(i));
   filter_.learn(target_.data(), (drift_ ? drift_->factor() : 1) * excitation(),
-                weight / (1 + absence));
-  // An absent input's effect is not noise. In R it would lower the calibration's factor, and with
+                weight / (1 + doubt));
+  // That doubt is not noise. In R it would lower the calibration's factor, and with
   // that the very bounds that it should widen.
   for (std::size_t i = 0; i < before.size(); ++i) {
     TunedFilter::Noise& noise = filter_.noise(i);
-    noise.variance = before[i].variance + (noise.variance - before[i].variance) / (1 + absence);
-    noise.misfit = before[i].misfit + (noise.misfit - before[i].misfit) / (1 + absence);
+    noise.variance = before[i].variance + (noise.variance - before[i].variance) / (1 + doubt);
+    noise.misfit = before[i].misfit + (noise.misfit - before[i].misfit) / (1 + doubt);
   }
 }
 
@@ -219,24 +233,10 @@ void Learner::widen_fences(const double* x) {
   }
 }
 
-void Learner::rescale_input(Index column, const Scaler& scaler) {
-  const Scaler old = std::exchange(scalers_.inputs[column], scaler);
-  if (old.is_constant() || old.scale == scaler.scale) return;
-  const Network& network = filter_.filter().network();
-  Belief& belief = filter_.filter().belief();
-  const double ratio = scaler.scale / old.scale;
-  if (ratio < kMaxConvertedRatio ||
-      !uses_rule("a much larger scale resets the weights' variance")) {
-    return for_weights_of(network, column, [&](Index i) { belief.mean[i] *= ratio; });
-  }
-  std::vector<double> added_variance(belief.mean.size());
-  for_weights_of(network, column, [&](Index i) { added_variance[i] = filter_.prior()[i]; });
-  belief.covariance->diffuse(added_variance.data(), nullptr);
-}
-
-void Learner::rescale_target(Index output, const Scaler& scaler) {
-  scalers_.targets[output] = scaler;
-  set_noise_bounds(output);
+void Learner::doubt_weights_of(Index input) {
+  std::vector<double> added(weights().size());
+  filter_.filter().network().for_weights_of(input, [&](Index i) { added[i] = filter_.prior()[i]; });
+  filter_.filter().belief().covariance->diffuse(added.data());
 }
 
 void Learner::set_robust(bool robust) {
@@ -266,17 +266,16 @@ Matrix Learner::coefficients() const {
 void Learner::predict(MatrixView x, double* mean, double* scale, Ticker& ticker) const {
   const auto outputs = static_cast<Index>(target_.size());
   Matrix z(std::min<Index>(x.rows(), kPredictionBlock), x.cols());
-  Matrix absence(z.rows(), outputs);
-  std::vector<double> input(x.cols()), excess(z.rows());
+  Matrix doubt(z.rows(), outputs);
+  std::vector<double> input(x.cols());
   for (Index first = 0; first < x.rows(); first += z.rows()) {
     const Index count = std::min(z.rows(), x.rows() - first);
     for (Index row = 0; row < count; ++row) {
       x.read_row(first + row, input.data());
-      excess[row] = standardize(input.data(), z.row(row));
-      std::fill_n(absence.row(row), outputs, 0.0);
-      if (scale && !is_complete(input.data(), input.size())) {
-        absence_variance(input.data(), z.row(row), absence.row(row));
-      }
+      std::fill_n(doubt.row(row), outputs,
+                  clipping_variance(standardize(input.data(), z.row(row))));
+      if (scale && !is_complete(input.data(), input.size()))
+        add_absence_variance(input.data(), z.row(row), doubt.row(row));
     }
     filter_.filter().predict(MatrixView(z).middle_rows(0, count), mean, scale, ticker);
     for (Index row = 0; row < count; ++row) {
@@ -284,8 +283,7 @@ void Learner::predict(MatrixView x, double* mean, double* scale, Ticker& ticker)
         const Scaler& scaler = scalers_.targets[i];
         *mean = scaler.centre + scaler.scale * *mean;
         if (!scale) continue;
-        *scale = scaler.scale * std::sqrt(*scale + filter_.noise(i).variance +
-                                          clipping_variance(excess[row]) + absence(row, i));
+        *scale = scaler.scale * std::sqrt(*scale + filter_.noise(i).variance + doubt(row, i));
         ++scale;
       }
     }

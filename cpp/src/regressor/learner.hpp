@@ -1,29 +1,34 @@
 // A tuned filter behind its scalers: it takes and gives numbers in the user's units.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "regressor/config.hpp"
 #include "regressor/drift_detector.hpp"
-#include "regressor/scalers.hpp"
+#include "robust/scaler.hpp"
 
 namespace surefoot::detail {
 
-// Calls `visit` on the position of every weight that multiplies one input.
-template <class Visit>
-void for_weights_of(const Network& network, Index input, Visit visit) {
-  const Index inputs = network.inputs();
-  for (Index i = 0; i < network.sizes()[1]; ++i) visit(i * inputs + input);
-  for (Index i = network.skip_at() + input; i < network.n_weights(); i += inputs) visit(i);
-}
+struct Scalers {
+  std::vector<Scaler> inputs, targets;
+};
 
-// Inputs beyond a fence are clipped to it. What was cut off adds to the predictive variance, and
-// such a row is not learned. An absent input, NaN, adds the variance that its effect would have,
-// and its row is learned with less weight.
+// They change nothing if the config says not to standardise.
+//   column: gives the values of an input, or after those of a target
+Scalers estimate_scalers(const RegressorConfig& config,
+                         const std::function<std::vector<double>(Index)>& column);
+
+// Inputs beyond a fence are clipped to it, and an absent input, NaN, is filled in. What was cut
+// off, and the effect that an absent input would have, add to the predictive variance. The row is
+// learned with that much less weight.
 class Learner {
  public:
   // Starts from the config's random weights, or from `weights` if there are any.
   Learner(const RegressorConfig& config, Scalers scalers, std::vector<double> weights = {});
+
+  // The same learner for a config with further inputs, which have had the values `earlier`.
+  Learner widened(const RegressorConfig& config, VectorView earlier) const;
 
   // In their order of time, an absent input repeats its last value and rows can show drift.
   // Shuffled, it is the column's centre.
@@ -47,9 +52,9 @@ class Learner {
   // Moves the settled fences out, where the x of the last `look` lay inside them but near.
   void widen_fences(const double* x);
 
-  // Gives a column a new scale about the same centre.
-  void rescale_input(Index column, const Scaler& scaler);
-  void rescale_target(Index output, const Scaler& scaler);
+  // Each follows a change of a column's scale. An input's weights get their prior variance again.
+  void doubt_weights_of(Index input);
+  void set_noise_bounds(Index output);
 
   // While it is not robust, it takes no error for an outlier.
   void set_robust(bool robust);
@@ -63,14 +68,14 @@ class Learner {
   // Allocates, and changes nothing.   x: (rows, inputs); mean, scale (or null): (rows, outputs)
   void predict(MatrixView x, double* mean, double* scale, Ticker& ticker) const;
 
+  Scalers& scalers() { return scalers_; }
   const Scalers& scalers() const { return scalers_; }
   const std::vector<double>& weights() const { return filter_.filter().belief().mean; }
 
   void serialize(Archive& archive);
 
  private:
-  void absence_variance(const double* x, double* z, double* variance) const;
-  void set_noise_bounds(Index output);
+  void add_absence_variance(const double* x, double* z, double* variance) const;
   double excitation();
 
   Scalers scalers_;
@@ -80,10 +85,9 @@ class Learner {
   std::vector<double> mean_input_;      // A running mean of z.
 
   Order order_ = Order::kInTime;
-  bool is_complete_ = true;  // No input was absent.
   double largest_z_ = 0;
   double excess_ = 0;
-  std::vector<double> z_, last_z_, target_, prediction_, scale_, errors_, absence_;
+  std::vector<double> z_, last_z_, target_, prediction_, scale_, errors_, doubt_;
 };
 
 }  // namespace surefoot::detail

@@ -32,6 +32,7 @@ void list_options(KalmanMlpRegressorOptions& options, Visit&& visit) {
   visit("seed", options.seed);
   visit("missing_values", options.missing_values);
   visit("merge_repeats", options.merge_repeats);
+  visit("find_marks", options.find_marks);
 }
 
 }  // namespace surefoot::detail

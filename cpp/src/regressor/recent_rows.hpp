@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "io/archive.hpp"
+#include "io/saved_ring.hpp"
 
 namespace surefoot::detail {
 
@@ -19,63 +19,61 @@ struct Row {
   }
 };
 
-// The last rows of a stream, each the inputs followed by the targets.
+// The last rows of a stream.
 class RecentRows {
  public:
   // Also the length of a warm-up and of a trial. More rows give better scalers and surer verdicts,
   // but later, and make a replay slower.
   static constexpr Index kCapacity = 256;
 
-  RecentRows(Index inputs, Index outputs) : inputs_(inputs), width_(inputs + outputs) {}
+  RecentRows(Index inputs, Index outputs)
+      : inputs_(inputs), rows_(kCapacity, inputs + outputs + 1) {}
 
-  Index size() const { return std::min(count_, kCapacity); }
+  Index size() const { return rows_.size(); }
 
   // Whether the newest row has just completed a new set of kCapacity.
-  bool is_renewed() const { return count_ > 0 && count_ % kCapacity == 0; }
+  bool is_renewed() const { return size() > 0 && rows_.count() % kCapacity == 0; }
 
   void push(const Row& row) {
-    if (count_ < kCapacity) values_.resize((count_ + 1) * width_);
-    weights_[count_ % kCapacity] = row.weight;
-    double* place = &values_[count_++ % kCapacity * width_];
-    std::copy_n(row.y, width_ - inputs_, std::copy_n(row.x, inputs_, place));
+    double* const targets = std::copy_n(row.x, inputs_, rows_.push());
+    *std::copy_n(row.y, rows_.width() - inputs_ - 1, targets) = row.weight;
   }
 
-  // Age 0 is the newest row.
-  const double* row(Index age) const { return &values_[(count_ - 1 - age) % kCapacity * width_]; }
-
-  double weight(Index age) const { return weights_[(count_ - 1 - age) % kCapacity]; }
-
-  // The newest rows, at most `count`, oldest first.
-  Matrix last(Index count) const {
-    Matrix rows(std::min(count, size()), width_);
-    for (Index i = 0; i < rows.rows(); ++i)
-      std::copy_n(row(rows.rows() - 1 - i), width_, rows.row(i));
-    return rows;
+  // Age 0 is the newest row. Its targets follow its inputs in memory.
+  Row row(Index age) const {
+    const double* const cells = rows_.row(age);
+    return {cells, cells + inputs_, cells[rows_.width() - 1]};
   }
 
+  // Of an input, or after those of a target.
+  double cell(Index age, Index col) const { return rows_.row(age)[col]; }
   std::vector<double> column(Index col, Index count) const {
     std::vector<double> values(std::min(count, size()));
-    for (std::size_t age = 0; age < values.size(); ++age) values[age] = row(age)[col];
+    for (std::size_t age = 0; age < values.size(); ++age) values[age] = cell(age, col);
     return values;
   }
 
+  // Gives every row these further inputs.
+  void widen(VectorView earlier) {
+    Ring<double> wider(kCapacity, rows_.width() + earlier.size());
+    for (Index age = size() - 1; age >= 0; --age) {
+      double* const added = std::copy_n(rows_.row(age), inputs_, wider.push());
+      earlier.read(added);
+      std::copy_n(row(age).y, rows_.width() - inputs_, added + earlier.size());
+    }
+    rows_ = std::move(wider);
+    inputs_ += earlier.size();
+  }
+
   void serialize(Archive& archive) {
-    archive.field("count", count_);
-    archive.field("values", values_);
-    archive.check(static_cast<Index>(values_.size()) == size() * width_, "recent_rows");
+    serialize_ring(archive, rows_, "count", "values");
     const auto is_infinite = [](double value) { return std::isinf(value); };
-    archive.check(std::none_of(values_.begin(), values_.end(), is_infinite), "recent_rows");
-    const bool is_weighted = std::count(weights_.begin(), weights_.end(), 1.0) < kCapacity;
-    if (archive.loading() ? archive.has("weights") : is_weighted)
-      archive.array("weights", weights_.data(), size());
+    archive.check(std::none_of(rows_.items().begin(), rows_.items().end(), is_infinite), "values");
   }
 
  private:
   Index inputs_;
-  Index width_;
-  Index count_ = 0;
-  std::vector<double> values_;  // A ring, once it is full.
-  std::vector<double> weights_ = std::vector<double>(kCapacity, 1);
+  Ring<double> rows_;  // The inputs, the targets and the weight.
 };
 
 }  // namespace surefoot::detail

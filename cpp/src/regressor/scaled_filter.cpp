@@ -7,15 +7,14 @@
 namespace surefoot::detail {
 namespace {
 
-// A column that was constant has its scale estimated anew until it has shown this many other
-// values, and then keeps it. A target's scale cannot change without disturbing the network, so it
-// settles sooner.
+// A column that was constant settles on a scale while it shows this many other values. A target's
+// scale cannot change without disturbing the network, so it settles sooner.
 constexpr Index kInputSettlingCount = 256;
 constexpr Index kTargetSettlingCount = 32;
 
-// This many such values in a row beyond the fence show that the first ones were too small, and the
-// estimate starts again. Fewer are outliers.
-constexpr Index kMaxOutsideCount = 3;
+// Meanwhile an input's scale grows to meet two values in a row that lie this many scales out. One
+// alone may be a spike. With more, a gentle start stays among tiny values for longer.
+constexpr double kGrowth = 2;
 
 // A warm-up ends early if a replay would take more multiplications, which is about a second.
 constexpr double kMaxReplayCost = 1e9;
@@ -30,41 +29,21 @@ Index warm_up_rows(const RegressorConfig& config) {
   return static_cast<Index>(std::clamp<double>(affordable, kMinWarmUpRows, RecentRows::kCapacity));
 }
 
-Scalers unknown_scalers(const RegressorConfig& config) {
-  Scalers scalers = identity_scalers(config.network);
-  if (!config.options.standardize) return scalers;
-  for (Scaler& scaler : scalers.inputs) scaler = {kNan, 0};
-  for (Scaler& scaler : scalers.targets) scaler = {kNan, 0};
-  return scalers;
-}
-
-// The next scaler of a column that is constant or still settling; none if nothing changes.
-std::optional<Scaler> next_scaler(const Scaler& old, const RecentRows& recent, Index col,
-                                  bool fenced) {
-  if (!old.is_constant() && old.settling_count == 0) return std::nullopt;
-  if (!uses_rule("a constant column is scaled once it moves")) return std::nullopt;
-  Scaler scaler = old;
-  const double value = recent.row(0)[col];
+// Counts a value of a column that is constant or still settling. Returns false for any other
+// column, and for a value at the centre.
+bool counts_to_settle(Scaler& scaler, double value, Index settled_count) {
+  if (!scaler.is_constant() && scaler.settling_count == 0) return false;
   if (std::isnan(scaler.centre)) scaler.centre = value;
-  if (!scaler.differs(value)) return scaler;
-  scaler.outside_count =
-      std::abs(scaler.apply(value)) > scaler.fence ? scaler.outside_count + 1 : 0;
-  if (scaler.outside_count == kMaxOutsideCount &&
-      uses_rule("a scale that began too small restarts")) {
-    scaler.settling_count = scaler.outside_count = 0;
-  }
-  if (is_power_of_two(++scaler.settling_count)) {
-    scaler.estimate_scale(recent.column(col, scaler.settling_count), fenced);
-  }
-  if (scaler.settling_count >= (fenced ? kInputSettlingCount : kTargetSettlingCount))
-    scaler.settling_count = 0;
-  return scaler;
+  if (!scaler.differs(value) || !uses_rule("a constant column is scaled once it moves"))
+    return false;
+  scaler.settling_count = (scaler.settling_count + 1) % settled_count;
+  return true;
 }
 
 }  // namespace
 
 ScaledFilter::ScaledFilter(const RegressorConfig& config)
-    : learner_(config, unknown_scalers(config)) {}
+    : learner_(config, estimate_scalers(config, [](Index) { return std::vector<double>(); })) {}
 
 ScaledFilter::ScaledFilter(Learner learner)
     : learner_(std::move(learner)), age_(RecentRows::kCapacity) {}
@@ -77,34 +56,39 @@ ScaledFilter::ScaledFilter(const RegressorConfig& config, const RecentRows& rece
 }
 
 void ScaledFilter::replay(const RegressorConfig& config, const RecentRows& recent) {
-  const Matrix rows = recent.last(age_);
-  const Index inputs = config.network.inputs(), width = rows.cols();
-  Ticker silent({}, 0);
-  Scalers scalers =
-      estimate_scalers(config, {rows.data(), rows.rows(), inputs, width, 1},
-                       {rows.data() + inputs, rows.rows(), width - inputs, width, 1}, silent);
+  Scalers scalers = estimate_scalers(config, [&](Index col) { return recent.column(col, age_); });
   if (!initial_weights_.empty()) scalers.inputs = learner_.scalers().inputs;
   for (std::size_t i = 0; i < scalers.targets.size(); ++i) {
-    if (!uses_rule("a stuck or missing target keeps its scale")) break;
-    Scaler& found = scalers.targets[i];
-    const Scaler& old = learner_.scalers().targets[i];
-    if (std::isnan(found.centre)) found.centre = old.centre;
-    if (found.is_constant()) found.scale = old.scale;
+    const bool is_unseen = std::isnan(scalers.targets[i].centre);
+    if (is_unseen) scalers.targets[i] = learner_.scalers().targets[i];
   }
   learner_ = Learner(config, std::move(scalers), initial_weights_);
-  for (Index i = 0; i < rows.rows(); ++i) {
-    learner_.look(rows.row(i));
-    learner_.learn(rows.row(i) + inputs, recent.weight(rows.rows() - 1 - i));
+  for (Index age = std::min(age_, recent.size()) - 1; age >= 0; --age) {
+    learner_.look(recent.row(age).x);
+    learner_.learn(recent.row(age).y, recent.row(age).weight);
   }
+}
+
+void ScaledFilter::widen(const RegressorConfig& config, VectorView earlier) {
+  learner_ = learner_.widened(config, earlier);
+  initial_weights_.clear();
 }
 
 void ScaledFilter::look(const RegressorConfig& config, const RecentRows& recent) {
   for (Index i = 0; i < config.network.inputs(); ++i) {
-    if (const auto scaler = next_scaler(learner_.scalers().inputs[i], recent, i, true)) {
-      learner_.rescale_input(i, *scaler);
+    Scaler& scaler = learner_.scalers().inputs[i];
+    const double value = recent.row(0).x[i];
+    if (!counts_to_settle(scaler, value, kInputSettlingCount)) continue;
+    scaler.outside_count = std::abs(scaler.apply(value)) > kGrowth ? scaler.outside_count + 1 : 0;
+    if (scaler.is_constant()) {
+      scaler.estimate_scale({value}, true);
+    } else if (scaler.outside_count > 1 && recent.size() > 1) {
+      const double before = std::abs(scaler.apply(recent.cell(1, i)));
+      scaler.scale *= std::max(kGrowth, std::min(before, std::abs(scaler.apply(value))));
+      learner_.doubt_weights_of(i);
     }
   }
-  learner_.look(recent.row(0));
+  learner_.look(recent.row(0).x);
 }
 
 void ScaledFilter::learn(const RegressorConfig& config, const RecentRows& recent) {
@@ -114,12 +98,14 @@ void ScaledFilter::learn(const RegressorConfig& config, const RecentRows& recent
     return replay(config, recent);
   }
   for (Index i = 0; i < config.network.outputs(); ++i) {
-    if (const auto scaler = next_scaler(learner_.scalers().targets[i], recent, inputs + i, false)) {
-      learner_.rescale_target(i, *scaler);
-    }
+    Scaler& scaler = learner_.scalers().targets[i];
+    if (!counts_to_settle(scaler, recent.row(0).y[i], kTargetSettlingCount)) continue;
+    const Index count = scaler.settling_count == 0 ? kTargetSettlingCount : scaler.settling_count;
+    if (is_power_of_two(count)) scaler.estimate_scale(recent.column(inputs + i, count), false);
+    learner_.set_noise_bounds(i);
   }
-  learner_.learn(recent.row(0) + inputs, recent.weight(0));
-  if (uses_rule("fences follow drift")) learner_.widen_fences(recent.row(0));
+  learner_.learn(recent.row(0).y, recent.row(0).weight);
+  if (uses_rule("fences follow drift")) learner_.widen_fences(recent.row(0).x);
 }
 
 void ScaledFilter::serialize(Archive& archive, const RegressorConfig& config) {

@@ -16,7 +16,7 @@ class ScaledFilter {
   // Knows nothing.
   explicit ScaledFilter(const RegressorConfig& config);
 
-  // Knows nothing either, but a target that never moves gets its scale from these.
+  // Knows nothing either, but a target that it has not seen is scaled by these.
   ScaledFilter(const RegressorConfig& config, Scalers fallback)
       : learner_(config, std::move(fallback)) {}
 
@@ -27,6 +27,9 @@ class ScaledFilter {
   // parent's input scalers and starts from its weights.
   ScaledFilter(const RegressorConfig& config, const RecentRows& recent, Index age,
                const Learner& parent, bool warm_start);
+
+  // As `Learner::widened`.
+  void widen(const RegressorConfig& config, VectorView earlier);
 
   // Both take the newest recent row. `look` does not read its targets.
   void look(const RegressorConfig& config, const RecentRows& recent);

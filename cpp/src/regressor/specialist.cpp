@@ -41,7 +41,7 @@ TunedFilter make_gate(const RegressorConfig& model, const std::vector<double>& r
   Random random(0);
   std::vector<double> weights = config.network.initial_weights(random), priors = config.priors();
   for (std::size_t col = 0; col < relevance.size(); ++col) {
-    for_weights_of(config.network, col, [&](Index at) {
+    config.network.for_weights_of(col, [&](Index at) {
       weights[at] *= relevance[col];
       priors[at] *= relevance[col] * relevance[col];
     });
@@ -65,6 +65,15 @@ Specialist::Specialist(const RegressorConfig& config, const Learner& model)
       refused_rows_(config.network.inputs(), config.network.outputs()),
       trial_(ScaledFilter(config, model.scalers())),
       gate_input_(config.network.inputs() + 1) {}
+
+void Specialist::widen(const RegressorConfig& config, VectorView earlier) {
+  TunedFilter gate = make_gate(config);
+  gate.take_over(gate_, config.network.inputs() - earlier.size());
+  gate_ = std::move(gate);
+  refused_rows_.widen(earlier);
+  trial_.rival().widen(config, earlier);
+  gate_input_.resize(config.network.inputs() + 1);
+}
 
 bool Specialist::is_open() const { return gate_output_ > kOpen; }
 
@@ -105,11 +114,6 @@ double Specialist::openness(const double* x, const Learner& model) {
 // The process noise is not saved with the gate, so only the belief is replaced.
 void Specialist::restart_gate(const RegressorConfig& config, const std::vector<double>& relevance) {
   gate_.filter().belief() = std::move(make_gate(config, relevance).filter().belief());
-}
-
-void Specialist::narrow_gate(double openness) {
-  Filter& gate = gate_.filter();
-  gate.belief().mean[gate.network().output_bias_at()] -= openness;
 }
 
 // A hinge loss: a row that is well on its own side teaches nothing. So the border gets sharp, and

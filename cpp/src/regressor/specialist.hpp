@@ -16,6 +16,9 @@ class Specialist {
  public:
   Specialist(const RegressorConfig& config, const Learner& model);
 
+  // As `Learner::widened`.
+  void widen(const RegressorConfig& config, VectorView earlier);
+
   // After the model's own `look` at x (inputs).
   void look(const double* x, const Learner& model);
 
@@ -36,9 +39,6 @@ class Specialist {
 
   // Makes the gate forget. It then heeds each input as far as its `relevance`, from above 0 to 1.
   void restart_gate(const RegressorConfig& config, const std::vector<double>& relevance);
-
-  // Shuts the gate wherever it was open by no more than this.
-  void narrow_gate(double openness);
 
   // Replaces what the model's `predict` gave, in the rows that it takes.
   void overrule(const Learner& model, MatrixView x, double* mean, double* scale,

@@ -1,11 +1,9 @@
 #include "regressor/specialist_fit.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "support/ablation.hpp"
-#include "support/statistics.hpp"
 
 namespace surefoot::detail {
 namespace {
@@ -15,13 +13,6 @@ constexpr Index kMinRefusedRows = 10;
 
 // A winner's passes over the table. More would overfit its few rows.
 constexpr Index kEpochs = 3;
-
-// The margin beyond the last ordinary row is as wide as a strip that holds this many. With fewer,
-// more new ones cross it.
-constexpr std::size_t kMarginRows = 15;
-
-// But it takes at most this share of the specialist's rows.
-constexpr double kMaxMarginShare = 0.07;
 
 // Keeps every input of the gate able to learn.
 constexpr double kLeastRelevance = 1e-3;
@@ -50,21 +41,6 @@ std::vector<double> find_relevance(Specialist& specialist, TrainingRows& table,
 }
 
 }  // namespace
-
-void leave_margin(Specialist& specialist, TrainingRows& table, Learner& model, Ticker& ticker) {
-  Learner rival = specialist.learner();
-  std::vector<double> ordinary, own;  // The openness at rows that only one of the two takes.
-  for (Index at = 0; at < table.rows(); ++at, ticker.advance(0)) {
-    const Row row = table.show(at, model);
-    rival.look(row.x, Learner::Order::kShuffled);
-    if (model.refuses(row.y) == rival.refuses(row.y)) continue;
-    (model.refuses(row.y) ? own : ordinary).push_back(specialist.openness(row.x, model));
-  }
-  if (own.empty() || ordinary.size() <= kMarginRows) return;
-  std::sort(ordinary.begin(), ordinary.end(), std::greater<>());
-  const double wanted = 2 * ordinary[0] - ordinary[kMarginRows];
-  specialist.narrow_gate(std::max(0.0, std::min(wanted, quantile(own, kMaxMarginShare))));
-}
 
 std::optional<Specialist> fit_specialist(const RegressorConfig& config, TrainingRows& table,
                                          Learner& model, Index gate_epochs, bool is_proven,

@@ -16,9 +16,4 @@ std::optional<Specialist> fit_specialist(const RegressorConfig& config, Training
                                          Learner& model, Index gate_epochs, bool is_proven,
                                          Ticker& ticker);
 
-// No table places a border exactly, and a row on its wrong side errs by the whole jump. Where
-// ordinary rows come near the border, this gives the doubtful strip to the model, so that a rare
-// regime does them no harm.
-void leave_margin(Specialist& specialist, TrainingRows& table, Learner& model, Ticker& ticker);
-
 }  // namespace surefoot::detail

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "regressor/spread.hpp"
 #include "robust/averages.hpp"
+#include "robust/sliding_scale.hpp"
 #include "support/ablation.hpp"
 #include "support/marks.hpp"
 
@@ -52,8 +52,27 @@ constexpr double kSomeRefusals = 0.04;
 // Below this rate one that is not ahead is dropped, to save its time.
 constexpr double kFewRefusals = 0.001;
 
-// Above this rate the model has stopped learning, and has to go.
-constexpr double kMaxRefusals = 0.85;
+// A column that moves by less than this share of its scale has a new unit, as from W to kW.
+constexpr double kMinSpread = 0.02;
+
+// It goes by changes over half of the recent rows, so that a slow sweep counts in full.
+bool has_stale_scale(const RecentRows& recent, const Scalers& scalers) {
+  constexpr Index kLag = RecentRows::kCapacity / 2, kStride = kLag / SlidingScale::kWindow;
+  Index col = 0;
+  for (const std::vector<Scaler>* columns : {&scalers.inputs, &scalers.targets}) {
+    for (const Scaler& scaler : *columns) {
+      SlidingScale changes;
+      for (Index age = 0; age < kLag; age += kStride) {
+        const double change = recent.cell(age, col) - recent.cell(age + kLag, col);
+        if (std::isfinite(change)) changes.add(change);
+      }
+      ++col;
+      const double deviation = changes.deviation() / std::sqrt(2.0);
+      if (deviation > 0 && deviation < kMinSpread * scaler.scale) return true;
+    }
+  }
+  return false;
+}
 
 // A light row is that much less evidence of a change.
 void update_rate(double& rate, bool event, const Row& row, double memory) {
@@ -75,11 +94,13 @@ RegressorStream::RegressorStream(const RegressorConfig& config, Start start)
 
 RegressorStream::RegressorStream(const RegressorConfig& config, ScaledFilter model)
     : config_(config),
+      marks_(config.options.find_marks, config.network.inputs() + config.network.outputs()),
       model_(std::move(model)),
       recent_(config.network.inputs(), config.network.outputs()),
       calibrations_(config.network.outputs(),
                     Calibration(config.options.confidence_level, kErrorWindow, kCalibrationRate,
                                 kGrossError)),
+      targets_(config.network.outputs()),
       large_error_rate_(config.network.outputs()) {}
 
 void RegressorStream::set_options(const KalmanMlpRegressorOptions& options) {
@@ -97,24 +118,45 @@ const Learner& RegressorStream::leader() const {
 }
 
 const Learner& RegressorStream::predictor() const {
-  const bool ahead = challenger_ && challenger_->is_ahead() && !is_still();
-  return ahead ? challenger_->rival().learner() : model_.learner();
-}
-
-// A rival that has seen one input knows one point of the function.
-bool RegressorStream::is_still() const {
-  return inputs_.run() >= kAlarmRows && uses_rule("a rival on still inputs predicts no other rows");
+  return challenger_ && challenger_->is_ahead() ? challenger_->rival().learner() : model_.learner();
 }
 
 void RegressorStream::predict(MatrixView x, double* mean, double* scale, Ticker& ticker) const {
   const Learner& learner = predictor();
   learner.predict(x, mean, scale, ticker);
-  if (specialist_ && &learner == &model_.learner() && !is_still()) {
+  if (specialist_ && &learner == &model_.learner()) {
     specialist_->overrule(learner, x, mean, scale, ticker);
   }
 }
 
-void RegressorStream::step(Row row, Step* steps) {
+void RegressorStream::widen(VectorView earlier) {
+  const Index inputs = config_.network.inputs();
+  config_ = RegressorConfig(config_.options, inputs + earlier.size(), config_.network.outputs());
+  marks_.insert(inputs, earlier.size());
+  model_.widen(config_, earlier);
+  if (specialist_) specialist_->widen(config_, earlier);
+  challenger_.reset();
+  recent_.widen(earlier);
+}
+
+void RegressorStream::step(double* x, const double* y, double weight, Step* steps) {
+  const Index inputs = config_.network.inputs(), outputs = config_.network.outputs();
+  const auto is_mark = [&](Index col, double value) {
+    return weight > 0 ? marks_.see(col, value) : marks_.knows(col, value);
+  };
+  for (Index i = 0; i < inputs; ++i) {
+    if (is_mark(i, x[i])) x[i] = kNan;
+  }
+  for (Index i = 0; i < outputs; ++i) targets_[i] = is_mark(inputs + i, y[i]) ? kNan : y[i];
+  take({x, targets_.data(), weight}, steps);
+  for (Index i = 0; i < outputs; ++i) {
+    if (same_value(targets_[i], y[i]) || std::isinf(config_.options.outlier_threshold)) continue;
+    steps[i].outlier_score = Calibration::kLargestScore;
+    steps[i].is_outlier = true;
+  }
+}
+
+void RegressorStream::take(Row row, Step* steps) {
   if (!row.teaches(config_.network.outputs()) || is_stuck(row)) {
     model_.learner().look(row.x);
     if (specialist_) specialist_->look(row.x, model_.learner());
@@ -138,7 +180,7 @@ void RegressorStream::step(Row row, Step* steps) {
   if (!handed_over) model_.learn(config_, recent_);
   if (challenger_) {
     challenger_->rival().learn(config_, recent_);
-    if (challenger_->is_round_over()) review_challenger(row.y);
+    if (challenger_->is_round_over()) review_challenger();
   } else if (alarm) {
     // Weights are worth keeping only while the inputs are what they were.
     start_challenger(out_of_range_rate_ < kRaisedRate &&
@@ -153,10 +195,8 @@ void RegressorStream::step(Row row, Step* steps) {
 // A logger that repeats one row would teach the model that there is no noise.
 bool RegressorStream::is_stuck(const Row& row) {
   const Index inputs = config_.network.inputs(), outputs = config_.network.outputs();
-  const bool still =
-      recent_.size() > 0 && std::equal(row.x, row.x + inputs, recent_.row(0), same_value);
-  inputs_.see(still);
-  rows_.see(still && std::equal(row.y, row.y + outputs, recent_.row(0) + inputs, same_value));
+  rows_.see(recent_.size() > 0 && std::equal(row.x, row.x + inputs, recent_.row(0).x, same_value) &&
+            std::equal(row.y, row.y + outputs, recent_.row(0).y, same_value));
   return rows_.is_stuck() && uses_rule("repeated rows are skipped");
 }
 
@@ -178,15 +218,9 @@ void RegressorStream::judge(const double* y, Step* steps, bool calibrate) {
     const double error = std::abs(y[i] - learner.prediction(i)), scale = learner.scale(i);
     steps[i] = calibration.judge(learner.prediction(i), scale, y[i], threshold);
     if (young) steps[i].outlier_score = kNan;
-    if (error > kLargeError * scale && uses_rule("a repeated row is learned until predicted")) {
-      rows_ = {};
-    }
-    if (!calibrate) continue;
-    if (scale == 0 && error > 0 && uses_rule("calibration restarts when a target first moves")) {
-      calibration.restart({});  // The errors of a constant target say nothing of one that moves.
-    } else {
+    // A constant target has no scale, so its errors count only towards the first finite bounds.
+    if (calibrate && (scale > 0 || (error == 0 && !calibration.is_ready())))
       calibration.add(error == 0 ? 0 : error / scale);
-    }
   }
 }
 
@@ -222,15 +256,11 @@ void RegressorStream::start_challenger(bool warm_start) {
                       kAlarmRows);
 }
 
-// A winner that has learned from stuck sensors goes on predicting the stream, and replaces nothing.
-void RegressorStream::review_challenger(const double* y) {
-  const bool shut_out = refusal_rate_ > kMaxRefusals && model_.learner().refuses(y) &&
-                        uses_rule("a model that refuses most rows is replaced");
-  if (shut_out || challenger_->has_won_round()) {
-    if (uses_rule("stuck sensors do not replace the model") &&
-        has_stuck_sensors(recent_, model_.learner().scalers())) {
-      return challenger_->start_round();
-    }
+// A model whose inputs have left its range learns no more, however well it still predicts.
+void RegressorStream::review_challenger() {
+  const bool is_shut_out =
+      out_of_range_rate_ > kAlarm && uses_rule("a model out of range is replaced");
+  if (is_shut_out || challenger_->has_won_round()) {
     model_ = std::move(challenger_->rival());
     specialist_.reset();
     refusal_rate_ = 0;
@@ -241,6 +271,7 @@ void RegressorStream::review_challenger(const double* y) {
 }
 
 void RegressorStream::serialize(Archive& archive) {
+  archive.part("marks", marks_);
   archive.part("model", model_, config_);
   bool on_trial = challenger_.has_value();
   archive.field("on_trial", on_trial);
@@ -253,7 +284,6 @@ void RegressorStream::serialize(Archive& archive) {
   archive.parts("calibrations", calibrations_);
   archive.field("mean_weight", mean_weight_);
   archive.field("weight_count", weight_count_);
-  inputs_.serialize(archive, "still_rows");
   rows_.serialize(archive, "repeats");
   archive.array("large_error_rate", large_error_rate_);
   archive.field("out_of_range_rate", out_of_range_rate_);

@@ -16,6 +16,7 @@
 
 #include "regressor/specialist.hpp"
 #include "robust/calibration.hpp"
+#include "robust/mark_detector.hpp"
 #include "robust/stuck_detector.hpp"
 
 namespace surefoot::detail {
@@ -33,8 +34,15 @@ class RegressorStream {
   explicit RegressorStream(const RegressorConfig& config);
   RegressorStream(const RegressorConfig& config, Start start);
 
-  //   steps: (outputs)
-  void step(Row row, Step* steps);
+  // It overwrites the marks that it finds among the inputs.   x: (inputs); y, steps: (outputs)
+  void step(double* x, const double* y, double weight, Step* steps);
+
+  // Takes further inputs, which have had these values so far. Any challenger is dropped.
+  void widen(VectorView earlier);
+
+  // In each input, and then in each target.
+  MarkSearch& marks() { return marks_; }
+  const MarkSearch& marks() const { return marks_; }
 
   // For rows that are not of the stream, as `Learner::predict`.
   void predict(MatrixView x, double* mean, double* scale, Ticker& ticker) const;
@@ -55,26 +63,27 @@ class RegressorStream {
   RegressorStream(const RegressorConfig& config, ScaledFilter model);
   const Learner& holder() const;
   const Learner& leader() const;
-  bool is_still() const;
+  void take(Row row, Step* steps);
   bool is_stuck(const Row& row);
   double relative_weight(double weight);
   void judge(const double* y, Step* steps, bool calibrate);
   void teach_specialist(const Row& row);
   bool update_alarm(const Row& row);
   void start_challenger(bool warm_start);
-  void review_challenger(const double* y);
+  void review_challenger();
 
   RegressorConfig config_;
+  MarkSearch marks_;
   ScaledFilter model_;
   std::optional<Trial> challenger_;
   std::optional<Specialist> specialist_;
   RecentRows recent_;
   std::vector<Calibration> calibrations_;
+  std::vector<double> targets_;  // Scratch.
 
   double mean_weight_ = 1;
   Index weight_count_ = 0;
-  StuckDetector inputs_;                  // Of the inputs alone,
-  StuckDetector rows_;                    // and with the targets.
+  StuckDetector rows_;
   std::vector<double> large_error_rate_;  // Recent share of large errors, per output.
   double out_of_range_rate_ = 0;          // Recent share of rows with an input beyond its fence.
   double refusal_rate_ = 0;               // Share of rows that the model refuses, over more rows.

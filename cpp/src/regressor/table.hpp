@@ -17,6 +17,14 @@ inline Matrix take_rows(MatrixView table, const Rows& rows) {
   return taken;
 }
 
+// An input, or after those a target.
+inline std::vector<double> take_column(MatrixView x, MatrixView y, Index col) {
+  std::vector<double> values(x.rows());
+  for (Index row = 0; row < x.rows(); ++row)
+    values[row] = col < x.cols() ? x(row, col) : y(row, col - x.cols());
+  return values;
+}
+
 // It views the caller's memory, and hands out one row at a time.
 class TrainingRows {
  public:

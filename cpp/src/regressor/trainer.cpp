@@ -5,6 +5,7 @@
 
 #include "regressor/held_out.hpp"
 #include "regressor/specialist_fit.hpp"
+#include "robust/repeats.hpp"
 #include "support/ablation.hpp"
 
 namespace surefoot::detail {
@@ -29,7 +30,7 @@ constexpr Index kMaxSteps = 150'000;
 constexpr Index kMinEpochs = 3;
 constexpr Index kMaxEpochs = 60;
 
-// An epoch is the new best if it lowers the capped mean error by more than this share of the median
+// An epoch is the new best if it lowers the mean error by more than this share of the median
 // error.
 constexpr double kMinImprovement = 0.005;
 
@@ -96,12 +97,13 @@ class Trainer {
         max_epochs_(config.options.max_epochs.value_or(
             std::clamp(kMaxSteps / x.rows(), kMinEpochs, kMaxEpochs))),
         ticker_(progress, (folds_ == 1 ? 1 : folds_ + 1) * max_epochs_ * x.rows()),
-        scalers_(estimate_scalers(config, x, y, ticker_)),
+        scalers_(estimate_scalers(
+            config, [&](Index col) { return ticker_.advance(0), take_column(x, y, col); })),
         random_(~config.options.seed),
         errors_(y.cols()) {}
 
   TableFit run() {
-    Rows all = random_.permutation(x_.rows());
+    Rows all = shuffled_by_group();
     std::optional<Learner> learner;
     Index epochs = 0;
     for (Index fold = 0; fold < folds_; ++fold) {
@@ -130,8 +132,6 @@ class Trainer {
     }
     learner->set_robust(true);
     std::optional<Specialist> specialist = try_specialist(*learner);
-    if (specialist && uses_rule("a regime leaves its border to the model"))
-      leave_margin(*specialist, table_, *learner, ticker_);
     RegressorStream stream(config_, {*learner, specialist, errors_, table_.mean_weight()});
     Matrix weights = weigh_rows(*learner, specialist, stream);
     ticker_.finish();
@@ -139,6 +139,16 @@ class Trainer {
   }
 
  private:
+  // Replicates of one x lie together. Held out apart, they would reward learning it by heart.
+  Rows shuffled_by_group() {
+    Rows rows = random_.permutation(x_.rows());
+    const Rows first = find_replicates(x_, {}), rank = rows;
+    if (first.empty()) return rows;
+    std::stable_sort(rows.begin(), rows.end(),
+                     [&](Index a, Index b) { return rank[first[a]] < rank[first[b]]; });
+    return rows;
+  }
+
   Learner fresh_learner() const {
     Scalers scalers = scalers_;
     const bool tail_is_signal = !robust_ && uses_rule("a non-robust fit scales by the whole tail");
@@ -211,8 +221,8 @@ class Trainer {
       pass(learner, train);
       ++epoch;
       errors = held_out.score(learner, std::nullopt, ticker_);
-      if (errors.capped_mean < best - kMinImprovement * errors.median) {
-        best = errors.capped_mean;
+      if (errors.mean < best - kMinImprovement * errors.median) {
+        best = errors.mean;
         best_epoch = epoch;
       }
       if (folds_ == 1 || epoch <= final_epochs(best_epoch))

@@ -48,11 +48,6 @@ bool Trial::has_won_round() const {
   return round_.weights()[0] > kWinningWeight && lately_.weights()[0] > 0.5;
 }
 
-void Trial::start_round() {
-  rows_ = 0;
-  round_ = tied();
-}
-
 // A record starts with so many rows that their count no longer matters.
 void Trial::serialize_record(Archive& archive, const char* name, Record& record) {
   Record::Values losses = record.losses();

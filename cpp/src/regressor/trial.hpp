@@ -26,7 +26,6 @@ class Trial {
   // the later counting more, and still is.
   bool is_round_over() const { return rows_ >= RecentRows::kCapacity; }
   bool has_won_round() const;
-  void start_round();
 
   void serialize(Archive& archive, const RegressorConfig& config);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/saved_ring.hpp"
 #include "robust/averages.hpp"
 #include "support/ablation.hpp"
 #include "support/checks.hpp"
@@ -49,11 +50,8 @@ constexpr double kEarlyDelay = 20;
 // The width moves this many times slower than the deviation. Near 1, both would chase each error.
 constexpr double kWidthSlowdown = 4;
 
-// The deviation's floor. Below it, a spell of exact predictions would take long to undo.
-constexpr double kMinDeviation = 0.02;
-
-// For the same reason, the width stays above this share of a normal's.
-constexpr double kMinWidthShare = 0.25;
+// Keeps the factors from underflowing where predictions are exact.
+constexpr double kLeastFactor = 1e-30;
 
 // Rounds in which `restart` alternates between the deviation and the outliers. With fewer, the
 // deviation stays nearer to the median's guess, which is too small for heavy tails.
@@ -63,10 +61,6 @@ constexpr double kCountSlack = 1e-9;  // Keeps 0.9 / 0.1 from being rounded up t
 
 double capped(double error) {
   return uses_rule("cap on calibration errors") ? std::min(error, kMaxError) : error;
-}
-
-double floored(double deviation) {
-  return uses_rule("floor on the deviation") ? std::max(deviation, kMinDeviation) : deviation;
 }
 
 bool discounts_outliers() { return uses_rule("contamination does not widen intervals"); }
@@ -90,24 +84,20 @@ double tail_quantile(std::vector<double> errors, double level) {
 
 Calibration::Calibration(double level, Index window, double rate, double gross)
     : level_(level),
-      capacity_(window),
       rate_(rate),
       gross_(gross),
       normal_width_(-normal_quantile(0.5 * (1 - level))),
       min_count_(static_cast<Index>(std::ceil(level / (1 - level) - kCountSlack))),
-      width_(normal_width_) {
-  window_.reserve(window);
+      width_(normal_width_),
+      errors_(window) {
+  errors_.reserve(window);
 }
 
 void Calibration::add(double scaled_error) {
   if (std::isnan(scaled_error)) return;
   const double error = capped(scaled_error / deviation_);
-  if (count_ < capacity_) {
-    window_.push_back(static_cast<float>(error));
-  } else {
-    window_[count_ % capacity_] = static_cast<float>(error);
-  }
-  const auto count = static_cast<double>(++count_);
+  *errors_.push() = static_cast<float>(error);
+  const auto count = static_cast<double>(errors_.count());
 
   const bool gross =
       uses_rule("gross errors are outliers at any deviation") && scaled_error > gross_;
@@ -125,31 +115,35 @@ void Calibration::add(double scaled_error) {
       uses_rule("faster calibration at the start") ? kEarlyGain / (count + kEarlyDelay) : 0;
   const double rate = weight * std::max(rate_, early_rate);
 
-  deviation_ = floored(deviation_ * growth(rate * ((error > kNormal90) - kDeviationMissRate)));
-  width_ *= growth(rate / kWidthSlowdown * ((error > width_) - (1 - level_)));
-  if (uses_rule("floor on the interval width"))
-    width_ = std::max(width_, kMinWidthShare * normal_width_);
-  width_ = capped(width_);
+  // Exact predictions shrink the factors without limit, so these first go back to where they began.
+  if (noise_rose && outlier) {
+    deviation_ = std::max(deviation_, 1.0);
+    width_ = std::max(width_, normal_width_);
+  }
+  deviation_ = std::max(deviation_ * growth(rate * ((error > kNormal90) - kDeviationMissRate)),
+                        kLeastFactor);
+  width_ =
+      std::max(capped(width_ * growth(rate / kWidthSlowdown * ((error > width_) - (1 - level_)))),
+               kLeastFactor);
 }
 
 void Calibration::restart(std::vector<double> scaled_errors) {
-  *this = Calibration(level_, capacity_, rate_, gross_);
-  if (static_cast<Index>(scaled_errors.size()) > capacity_) scaled_errors.resize(capacity_);
+  *this = Calibration(level_, errors_.capacity(), rate_, gross_);
+  scaled_errors.resize(std::min<Index>(scaled_errors.size(), errors_.capacity()));
   if (scaled_errors.empty()) return;
 
   // The median finds the outliers, and then the 90% point of the rest refines the deviation.
   std::vector<double> errors = scaled_errors;
   double factor = quantile(errors, 0.5) / kNormal50;
   for (int round = 0; round < kRestartRounds && std::isfinite(factor); ++round) {
-    deviation_ = floored(deviation_ * factor);
+    deviation_ = std::max(deviation_ * factor, kLeastFactor);
     for (std::size_t i = 0; i < errors.size(); ++i) {
       errors[i] = capped(scaled_errors[i] / deviation_);
     }
     factor = tail_quantile(errors, kDeviationLevel) / kNormal90;
   }
-  for (const double error : errors) window_.push_back(static_cast<float>(error));
-  count_ = static_cast<Index>(errors.size());
-  if (count_ >= min_count_) width_ = capped(tail_quantile(errors, level_));
+  for (const double error : errors) *errors_.push() = static_cast<float>(error);
+  if (is_ready()) width_ = capped(tail_quantile(errors, level_));
 }
 
 void Calibration::set_level(double level) {
@@ -158,23 +152,21 @@ void Calibration::set_level(double level) {
   level_ = level;
   normal_width_ = width_ = fresh.normal_width_;
   min_count_ = fresh.min_count_;
-  const double width = tail_quantile({window_.begin(), window_.end()}, level);
+  const double width = tail_quantile({errors_.items().begin(), errors_.items().end()}, level);
   if (width < kInfinity) width_ = width;
 }
 
-double Calibration::half_width() const {
-  return count_ < min_count_ ? kInfinity : width_ * deviation_;
-}
+double Calibration::half_width() const { return is_ready() ? width_ * deviation_ : kInfinity; }
 
 double Calibration::half_width(double level) const {
-  return deviation_ * tail_quantile({window_.begin(), window_.end()}, level);
+  return deviation_ * tail_quantile({errors_.items().begin(), errors_.items().end()}, level);
 }
 
 Step Calibration::judge(double prediction, double scale, double observation,
                         double outlier_threshold) const {
-  const double half = count_ < min_count_ ? kInfinity : scale * half_width();
+  const double half = is_ready() ? scale * half_width() : kInfinity;
   const double error = std::abs(observation - prediction);
-  const double score = error == 0 ? 0 : error / (scale * deviation_);
+  const double score = error == 0 ? 0 : std::min(error / (scale * deviation_), kLargestScore);
   const bool is_outlier = score > outlier_threshold;
   const double cleaned = is_outlier || std::isnan(observation) ? prediction : observation;
   return {prediction, prediction - half, prediction + half, score, cleaned, is_outlier};
@@ -185,10 +177,9 @@ void Calibration::serialize(Archive& archive) {
   archive.field("width", width_);
   archive.field("outlier_rate", outlier_rate_);
   archive.field("recent_outlier_rate", recent_outlier_rate_);
-  archive.field("n_errors", count_);
-  archive.field("errors", window_);
-  archive.check(static_cast<Index>(window_.size()) == std::min(count_, capacity_) &&
-                    std::all_of(window_.begin(), window_.end(), [](float e) { return e >= 0; }),
+  serialize_ring(archive, errors_, "n_errors", "errors");
+  const auto& errors = errors_.items();
+  archive.check(std::all_of(errors.begin(), errors.end(), [](float e) { return e >= 0; }),
                 "errors");
   archive.check(deviation_ > 0, "deviation");
 }

@@ -15,11 +15,14 @@
 
 #include "io/archive.hpp"
 #include "support/checks.hpp"
+#include "support/ring.hpp"
 
 namespace surefoot::detail {
 
 class Calibration {
  public:
+  static constexpr double kLargestScore = 1e12;
+
   // `level` is that of `half_width()`. Other levels use the last `window` errors.
   // A higher `rate` follows a change of noise sooner, and a lower one gives steadier intervals.
   // A model whose own scale is robust gives `gross`: a scaled error beyond it is an outlier
@@ -34,6 +37,9 @@ class Calibration {
 
   // Starts again from errors that are alike in kind, such as those of held-out rows.
   void restart(std::vector<double> scaled_errors);
+
+  // Whether there are enough errors to bound the level.
+  bool is_ready() const { return errors_.count() >= min_count_; }
 
   // The factor that gives a standard deviation: that of a normal with the same 90% interval.
   double deviation() const { return deviation_; }
@@ -53,18 +59,16 @@ class Calibration {
 
  private:
   double level_;
-  Index capacity_;
   double rate_;
   double gross_;
   double normal_width_;  // Half the interval of a standard normal.
   Index min_count_;      // The fewest errors that can bound the level.
 
   double deviation_ = 1;
-  double width_;  // In deviations, as are the errors in the window.
+  double width_;  // In deviations, as are the errors.
   double outlier_rate_ = 0;
   double recent_outlier_rate_ = 0;
-  Index count_ = 0;
-  std::vector<float> window_;  // A ring, once it is full.
+  Ring<float> errors_;
 };
 
 }  // namespace surefoot::detail

@@ -42,9 +42,7 @@ TunedFilter make_filter(const ExpertOptions& options) {
   tuning.noise_rate = kNoiseRate;
   tuning.least_noise = kLeastNoise;
   tuning.trust = kTrust;
-  TunedFilter filter(network, settings, tuning, initial_weights(network, options.seed), prior);
-  filter.noise().outlier_rate = 0;  // The tracker has already cut the spikes down.
-  return filter;
+  return {network, settings, tuning, initial_weights(network, options.seed), prior};
 }
 
 }  // namespace

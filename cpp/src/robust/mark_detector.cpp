@@ -2,18 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "robust/averages.hpp"
+#include "support/ablation.hpp"
+#include "support/random.hpp"
 
 namespace surefoot::detail {
 namespace {
 
 constexpr Index kBlock = 1024;
+constexpr std::size_t kMaxListed = 8;
 // Until the other values have changed this often their range is unknown, and only a code that no
 // measurement could be counts as a mark.
 constexpr Index kKnownChanges = 8;
 // Far is this many usual changes outside the range. With fewer, a first frost would be a mark.
 constexpr double kFar = 5;
+// A negative value that recurs exactly among positive ones need lie only this far, and one that is
+// listed already only this far.
+constexpr double kFarIfRecurring = 2;
+constexpr double kFarIfListed = 1;
 // A positive code must also be this many times the largest value, since a cap lies just above it
 // and a list price not far. One that was there from the start must be further still.
 constexpr double kAboveCap = 4;
@@ -51,6 +60,10 @@ bool is_float_limit(double size) {
          is_near(size, 9.9e37) || is_near(size, 9.91e37);
 }
 
+bool holds(const std::vector<double>& values, double value) {
+  return std::find(values.begin(), values.end(), value) != values.end();
+}
+
 }  // namespace
 
 bool is_customary_code(double value) {
@@ -74,9 +87,12 @@ bool MarkDetector::is_far_code(double value) const {
 }
 
 bool MarkDetector::is_lone_negative(double value) const {
+  if (value >= 0 || changes_ < kKnownChanges) return false;
   const double least = range().least;
-  return value < 0 && least >= 0 && changes_ >= kKnownChanges && value < least - kFar * change_ &&
-         (negative_ == 0 || value == negative_);
+  if (least < 0 || (negative_ != 0 && value != negative_)) return false;
+  const bool recurs = value == negative_ && least > 0;
+  const double far = holds(marks_, value) ? kFarIfListed : recurs ? kFarIfRecurring : kFar;
+  return value < least - far * change_;
 }
 
 bool MarkDetector::knows(double value) const {
@@ -84,7 +100,7 @@ bool MarkDetector::knows(double value) const {
 }
 
 bool MarkDetector::see(double value) {
-  if (std::isnan(value)) return false;
+  if (std::isnan(value) || !uses_rule("a mark is missing")) return false;
   if (!is_far_code(value)) {
     if (!is_lone_negative(value)) {
       learn(value);
@@ -92,15 +108,31 @@ bool MarkDetector::see(double value) {
     }
     negative_ = value;
   }
-  const bool is_new = std::find(marks_.begin(), marks_.end(), value) == marks_.end();
-  if (is_new && static_cast<Index>(marks_.size()) < kMaxListed) marks_.push_back(value);
+  if (!holds(marks_, value) && marks_.size() < kMaxListed) marks_.push_back(value);
   return true;
 }
 
+// The codes come last, when the range is known. Shuffled, the changes tell the column's spread.
+void MarkDetector::survey(const std::vector<double>& column) {
+  std::vector<double> values;
+  for (const Index row : Random().permutation(static_cast<Index>(column.size())))
+    values.push_back(column[row]);
+  const auto codes = std::stable_partition(values.begin(), values.end(),
+                                           [](double value) { return !is_customary_code(value); });
+  // A column of codes alone, such as prices of 999 and 9999, has no other values to lie far from.
+  const bool are_judged = codes != values.begin();
+  for (auto at = values.begin(); at != values.end(); ++at) {
+    if (at < codes || are_judged) see(*at);
+    blocks_[0] = range();
+  }
+}
+
 void MarkDetector::learn(double value) {
-  if (value < 0 && negative_ != 0) {  // It was not the only one.
+  if (value < 0 && range().least >= 0) {
+    if (negative_ == 0) negative_ = value;
+    if (value == negative_) return;
     marks_.erase(std::remove(marks_.begin(), marks_.end(), negative_), marks_.end());
-    negative_ = 0;
+    widen_range(std::exchange(negative_, 0));  // It was not the only one.
   }
   if (changes_ < kKnownChanges && value > 0 && is_customary_code(value)) early_code_ = value;
   if (value == early_code_ && value > 0) return;
@@ -110,7 +142,11 @@ void MarkDetector::learn(double value) {
     change_ += averaging_rate(static_cast<double>(++changes_), kChangeRate) * (bounded - change_);
   }
   last_ = value;
-  if (values_++ % kBlock == 0) blocks_ = {Range(), blocks_[0]};
+  if (++values_ % kBlock == 0) blocks_ = {Range(), blocks_[0]};
+  widen_range(value);
+}
+
+void MarkDetector::widen_range(double value) {
   blocks_[0] = {std::min(blocks_[0].least, value), std::max(blocks_[0].most, value)};
 }
 
@@ -126,6 +162,31 @@ void MarkDetector::serialize(Archive& archive) {
   archive.field("negative", negative_);
   archive.field("early_code", early_code_);
   archive.field("marks", marks_);
+}
+
+void MarkSearch::survey(Index column, const std::vector<double>& values) {
+  if (is_on()) detectors_[column].survey(values);
+}
+
+void MarkSearch::insert(Index column, Index count) {
+  if (is_on()) detectors_.insert(detectors_.begin() + column, count, {});
+}
+
+std::vector<double> MarkSearch::marks() const {
+  std::vector<double> found;
+  for (const MarkDetector& detector : detectors_) {
+    for (const double mark : detector.marks()) {
+      if (!holds(found, mark)) found.push_back(mark);
+    }
+  }
+  return found;
+}
+
+void MarkSearch::serialize(Archive& archive) {
+  const bool is_blank =
+      std::all_of(detectors_.begin(), detectors_.end(), std::mem_fn(&MarkDetector::is_blank));
+  if (archive.loading() ? archive.has("detectors") : !is_blank)
+    archive.parts("detectors", detectors_);
 }
 
 }  // namespace surefoot::detail

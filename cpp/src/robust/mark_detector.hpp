@@ -18,17 +18,22 @@ namespace surefoot::detail {
 
 bool is_customary_code(double value);
 
+// Of one column.
 class MarkDetector {
  public:
-  static constexpr Index kMaxListed = 8;
-
   // The first marks that it has found.
   const std::vector<double>& marks() const { return marks_; }
+  bool is_blank() const {
+    return values_ == 0 && marks_.empty() && negative_ == 0 && early_code_ == 0;
+  }
 
-  // Judges the next value of a column, and learns it unless it is a mark. NaN is neither.
+  // Judges the next value, and learns it unless it is a mark. NaN is neither.
   bool see(double value);
 
-  // Judges a value that is only planned. It is no mark merely for being the first negative one.
+  // Learns a whole column of a table, so that `knows` judges by all of it, in whatever order.
+  void survey(const std::vector<double>& column);
+
+  // Judges a value that is not learned. It is no mark merely for being the first negative one.
   bool knows(double value) const;
 
   void serialize(Archive& archive);
@@ -43,6 +48,7 @@ class MarkDetector {
   bool is_far_code(double value) const;
   bool is_lone_negative(double value) const;
   void learn(double value);
+  void widen_range(double value);
 
   // Of the other values: the block that is filling and the one before, so that a spike is
   // forgotten.
@@ -51,9 +57,32 @@ class MarkDetector {
   Index changes_ = 0;
   double last_ = 0;
   double change_ = 0;      // The usual size of a change that is not 0.
-  double negative_ = 0;    // The lone negative value, or 0.
-  double early_code_ = 0;  // One that came too early to be judged. It stays out of the range.
+  double negative_ = 0;    // The only negative value so far, or 0. It stays out of the range.
+  double early_code_ = 0;  // One that came too early to be judged. It stays out too.
   std::vector<double> marks_;
+};
+
+// A detector for each column of a model's rows; none if the search is off.
+class MarkSearch {
+ public:
+  MarkSearch(bool is_on, Index columns) : detectors_(is_on ? columns : 0) {}
+
+  bool see(Index column, double value) { return is_on() && detectors_[column].see(value); }
+  bool knows(Index column, double value) const {
+    return is_on() && detectors_[column].knows(value);
+  }
+  void survey(Index column, const std::vector<double>& values);
+  void insert(Index column, Index count);
+
+  // Each once, by column.
+  std::vector<double> marks() const;
+
+  void serialize(Archive& archive);
+
+ private:
+  bool is_on() const { return !detectors_.empty(); }
+
+  std::vector<MarkDetector> detectors_;
 };
 
 }  // namespace surefoot::detail

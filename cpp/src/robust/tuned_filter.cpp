@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "support/ablation.hpp"
 
@@ -11,19 +12,9 @@ namespace {
 // A squared error above this many times C + R leaves R alone; a smaller one updates it.
 constexpr double kGate = 12;
 
-// Up to this many samples R is held under `max_early_noise`. After them the gate protects it.
-constexpr double kEarlySamples = 100;
-
 // The early rate starts as if R's initial value came from 2h plus this many samples. With more, a
 // poor initial value lasts longer; with fewer, the first error replaces it.
 constexpr double kPriorSamples = 3;
-
-// The samples that the outlier rate remembers. With fewer, κ returns between bursts of outliers;
-// with more, it takes longer to come into play.
-constexpr double kOutlierRateMemory = 1000;
-
-// κ falls to 0 as the outlier rate rises to this, and stays there above it.
-constexpr double kMaxOutlierRate = 0.25;
 
 // Errors are judged against this many times the misfit, where that exceeds R. More lets small
 // outliers in, and less leaves hard regions unlearned.
@@ -77,13 +68,10 @@ double TunedFilter::temper(Index row) {
   const double weight = sample.nominal[row] / sample.noise[row * sample.k + row];
   const double omega = nominal / weight;
 
-  double trust = uses_rule("large errors count where the model is unsure") ? tuning_.trust : 0;
-  if (uses_rule("large errors count less as outliers grow common")) {
-    trust *= std::max(0.0, 1 - noise.outlier_rate / kMaxOutlierRate);
-  }
+  const double trust =
+      uses_rule("large errors count where the model is unsure") ? tuning_.trust : 0;
   const bool gated = squared > kGate * (spread + sample.nominal[row]);
   noise.count += 1;
-  noise.outlier_rate += (gated - noise.outlier_rate) / kOutlierRateMemory;
   const double early_rate =
       tuning_.early_gain / (noise.count + (2 * tuning_.early_gain + kPriorSamples));
   const double rate = std::max(tuning_.noise_rate,
@@ -94,9 +82,6 @@ double TunedFilter::temper(Index row) {
     noise.variance += rate * (weight * left * (left * squared + spread) - nominal);
     if (uses_rule("floor on the noise"))
       noise.variance = std::max(noise.variance, tuning_.least_noise);
-    if (noise.count < kEarlySamples && uses_rule("cap on the early noise")) {
-      noise.variance = std::min(noise.variance, tuning_.max_early_noise);
-    }
   }
   return omega > nominal ? nominal + (omega - nominal) * nominal / (nominal + trust * spread)
                          : omega;
@@ -107,14 +92,19 @@ void TunedFilter::diffuse(double excitation) {
     excitation_ = excitation;
     const double rate = tuning_.process_noise * excitation;
     for (std::size_t i = 0; i < prior_.size(); ++i) process_noise_[i] = rate * prior_[i];
-    const double min_bias_rate =
-        uses_rule("the output bias keeps its process noise") ? tuning_.process_noise : 0;
-    for (Index i = filter_.network().output_bias_at(); i < filter_.network().skip_at(); ++i) {
-      process_noise_[i] = std::max(rate, min_bias_rate) * prior_[i];
-    }
   }
-  const double* ceiling = uses_rule("process noise stops at the prior") ? prior_.data() : nullptr;
-  filter_.belief().covariance->diffuse(process_noise_.data(), ceiling);
+  filter_.belief().covariance->diffuse(process_noise_.data());
+}
+
+void TunedFilter::take_over(const TunedFilter& narrower, Index first) {
+  const Network& network = filter_.network();
+  std::vector<Index> places(network.n_weights());
+  std::iota(places.begin(), places.end(), 0);
+  for (Index i = 0; i < network.inputs() - narrower.filter_.network().inputs(); ++i)
+    network.for_weights_of(first + i, [&](Index at) { places[at] = -1; });
+  places.erase(std::remove(places.begin(), places.end(), -1), places.end());
+  filter_.belief().embed(narrower.filter_.belief(), places);
+  noise_ = narrower.noise_;
 }
 
 void TunedFilter::serialize(Archive& archive) {
@@ -123,7 +113,6 @@ void TunedFilter::serialize(Archive& archive) {
     Noise& noise = noise_[output];
     archive.field("variance", noise.variance);
     archive.field("count", noise.count);
-    archive.field("outlier_rate", noise.outlier_rate);
     archive.field("misfit", noise.misfit);
     archive.field("tolerance", noise.tolerance);
   });

@@ -1,8 +1,7 @@
 // EKF-OR that learns its own nominal noise, for inputs and targets of about unit size.
 //
 // Per output, R ← (1 − a) R + a S R/Ω at the rate a = max(noise_rate, 1/(t + 5)): the EM step of
-// Student's t, taken online. Samples with e² > 12 (C + R) leave R alone. Process noise is added
-// only while a weight's variance is below its prior, so nothing winds up while inputs stand still.
+// Student's t, taken online. Samples with e² > 12 (C + R) leave R alone.
 #pragma once
 
 #include <vector>
@@ -27,11 +26,8 @@ struct Tuning {
   // errors.
   double early_gain = 1;
 
-  // R does not rise past this in the first 100 samples, while C is too large for the gate to work.
-  double max_early_noise = kInfinity;
-
   // κ. Where Ω > R the gain uses R + (Ω − R) R/(R + κ C): a large error is believed where the model
-  // is unsure, so that misfit is not taken for outliers. κ fades as outliers reach 25%.
+  // is unsure, so that misfit is not taken for outliers.
   double trust = 0;
 
   // Squared errors below this bound, small beside the target's spread, may be misfit. Errors are
@@ -44,11 +40,10 @@ class TunedFilter {
  public:
   // What is learned about one output's noise.
   struct Noise {
-    double variance = 1;        // R
-    double count = 0;           // t
-    double outlier_rate = 0.5;  // It starts above 25%, so κ is 0 until the data prove clean.
-    double misfit = 0;          // The mean of the squared errors below the misfit bound.
-    double tolerance = 0;       // A floor for the variance that errors are judged against.
+    double variance = 1;   // R
+    double count = 0;      // t
+    double misfit = 0;     // The mean of the squared errors below the misfit bound.
+    double tolerance = 0;  // A floor for the variance that errors are judged against.
   };
 
   //   weights, prior: (n_weights), the initial mean and variances
@@ -60,9 +55,13 @@ class TunedFilter {
   double variance(Index output = 0) const { return spread_[output] + noise_[output].variance; }
 
   // Learns the target (outputs) of the last `look`, at most once; it need not be called at all.
-  // NaN skips an output. `excitation` scales the process noise that follows, though never down
-  // for the output bias. `weight` divides the noise in the gain, once the sample has been judged.
+  // NaN skips an output. `excitation` scales the process noise that follows.
+  // `weight` divides the noise in the gain, once the sample has been judged.
   void learn(const double* y, double excitation = 1, double weight = 1);
+
+  // For a new filter. It takes all that one with fewer inputs has learned. Its further inputs,
+  // from `first` on, get weights of 0.
+  void take_over(const TunedFilter& narrower, Index first);
 
   Noise& noise(Index output = 0) { return noise_[output]; }
   const Noise& noise(Index output = 0) const { return noise_[output]; }

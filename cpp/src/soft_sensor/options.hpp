@@ -17,6 +17,7 @@ void list_options(SoftSensorOptions& options, Visit&& visit) {
   visit("confidence_level", options.confidence_level, valid_level());
   visit("missing_values", options.missing_values);
   visit("seed", options.seed);
+  visit("find_marks", options.find_marks);
 }
 
 }  // namespace surefoot::detail

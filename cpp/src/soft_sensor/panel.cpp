@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/saved_ring.hpp"
 #include "robust/averages.hpp"
 #include "support/ablation.hpp"
 
@@ -82,7 +83,7 @@ double Panel::least_saved_bytes(Index inputs) {
 }
 
 Panel::Panel(Index inputs, std::uint64_t seed)
-    : inputs_(inputs), seed_(seed), examples_(kExamples, RowContext(inputs)), scalers_(inputs + 1) {
+    : inputs_(inputs), seed_(seed), examples_(kExamples), scalers_(inputs + 1) {
   start_models();
   for (const Expert& model : models_) workspaces_.push_back(model.network().workspace());
 }
@@ -134,7 +135,7 @@ void Panel::teach(const RowContext& example) {
 }
 
 void Panel::learn(const RowContext& example) {
-  examples_.push() = example;
+  *examples_.push(example) = example;
   teach(example);
   review_scalers();
 }
@@ -144,7 +145,7 @@ std::vector<Scaler> Panel::estimate_scalers() const {
   for (Index column = 0; column <= inputs_; ++column) {
     std::vector<double> values;
     for (Index age = 0; age < examples_.size(); ++age) {
-      const Snapshot& now = examples_[age].now;
+      const Snapshot& now = examples_.row(age)->now;
       const double value = column < inputs_ ? now.past[column * Sensor::kSpans] : now.label;
       if (std::isfinite(value)) values.push_back(value);
     }
@@ -163,11 +164,11 @@ void Panel::review_scalers() {
     return;
   scalers_ = std::move(fresh);
   start_models();
-  for (Index age = examples_.size() - 1; age >= 0; --age) teach(examples_[age]);
+  for (Index age = examples_.size() - 1; age >= 0; --age) teach(*examples_.row(age));
 }
 
 void Panel::serialize(Archive& archive) {
-  archive.part("examples", examples_);
+  archive.scope("examples", [&] { serialize_ring(archive, examples_, RowContext(inputs_)); });
   archive.parts("scalers", scalers_);
   archive.parts("models", models_);
 }

@@ -11,8 +11,8 @@
 
 #include "robust/expert.hpp"
 #include "robust/scaler.hpp"
-#include "soft_sensor/ring.hpp"
 #include "soft_sensor/row_context.hpp"
+#include "support/ring.hpp"
 
 namespace surefoot::detail {
 

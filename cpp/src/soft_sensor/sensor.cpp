@@ -28,7 +28,31 @@ constexpr Index kMaxSpikeRun = 3;
 constexpr Index kLeastOutage = 8;
 constexpr Index kMaxOutage = 500;
 
+// Runs of mean length m are stuck from 8 m², since a coarse sensor dwells longest where it turns.
+// With less, that passes for a fault. The second number caps the factor on m.
+constexpr double kStuckRun = 8;
+constexpr double kMaxStuckRatio = 30;
+constexpr double kRunRate = 0.01;
+
 }  // namespace
+
+bool Sensor::is_stuck() const {
+  const double limit = std::min(kStuckRun * usual_run_, kMaxStuckRatio) * usual_run_;
+  return static_cast<double>(run_) >= limit && changes_.count() >= SlidingScale::kWindow &&
+         last_reading_ != rests_[0] && last_reading_ != rests_[1] &&
+         uses_rule("a stuck sensor is out");
+}
+
+void Sensor::follow_repeats(double value) {
+  if (value != last_reading_) {
+    if (is_stuck()) rests_ = {last_reading_, rests_[0]};
+    const double run = std::clamp(static_cast<double>(run_), 1.0, kMaxStuckRatio * usual_run_);
+    usual_run_ +=
+        averaging_rate(static_cast<double>(changes_.count() + 1), kRunRate) * (run - usual_run_);
+    run_ = 0;
+  }
+  ++run_;
+}
 
 bool Sensor::is_spike(double value) const {
   if (changes_.count() < kLeastChanges || !uses_rule("a spiked reading is replaced")) return false;
@@ -45,14 +69,16 @@ bool Sensor::is_spike(double value) const {
 
 bool Sensor::read(double value) {
   bool is_good = false;
-  if (std::abs(value) <= kLargestReading) {
+  if (!std::isnan(value)) {
     if (std::isnan(cleaned_.front())) cleaned_.fill(value);
     is_good = !is_spike(value);
     spike_run_ = is_good ? 0 : spike_run_ + 1;
     if ((value != last_reading_ && value != cleaned_.front()) ||
         !uses_rule("repeats are left out of the changes"))
       changes_.add(value - cleaned_.front());
+    follow_repeats(value);
     last_reading_ = value;
+    is_good = is_good && !is_stuck();
   }
   std::copy_backward(cleaned_.begin(), cleaned_.end() - 1, cleaned_.end());
   if (is_good) cleaned_.front() = value;
@@ -88,6 +114,9 @@ void Sensor::serialize(Archive& archive) {
   archive.array("cleaned", cleaned_);
   archive.field("last_reading", last_reading_);
   archive.field("spike_run", spike_run_, 0, kMaxSpikeRun);
+  archive.field("run", run_);
+  archive.field("usual_run", usual_run_);
+  archive.array("rests", rests_);
   archive.field("gap", gap_);
   archive.field("last_gap", last_gap_);
   archive.field("rows_to_forget", rows_to_forget_);

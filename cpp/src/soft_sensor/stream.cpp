@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "io/saved_ring.hpp"
 #include "support/ablation.hpp"
 
 namespace surefoot::detail {
@@ -13,14 +14,13 @@ namespace {
 // late.
 constexpr double kLossRate = 0.03;
 
-// In far errors. With more, one label could decide for long.
-constexpr double kMaxLoss = 10;
-
 }  // namespace
 
 PlantStream::PlantStream(const SoftSensorOptions& options, Index inputs)
-    : sensors_(inputs),
-      rows_(options.max_delay + 1, Row{RowContext(inputs)}),
+    : marks_(options.find_marks, inputs + 1),
+      blank_row_{RowContext(inputs)},
+      sensors_(inputs),
+      rows_(options.max_delay + 1),
       anchor_(inputs),
       panel_(inputs, options.seed),
       judge_(options.confidence_level) {}
@@ -29,12 +29,17 @@ Index PlantStream::count_stale() const {
   return std::count_if(sensors_.begin(), sensors_.end(), std::mem_fn(&Sensor::is_stale));
 }
 
+PlantStream::Standings& PlantStream::standings_of(const Row& row) {
+  return standings_[row.is_stale && uses_rule("an outage has its own standings")];
+}
+
 Estimate PlantStream::update(const double* x) {
   const Index were_stale = count_stale();
-  Row& row = rows_.push();
+  Row& row = *rows_.push(blank_row_);
   std::vector<bool> bad_inputs(sensors_.size());
   for (Index i = 0; i < inputs(); ++i) {
-    bad_inputs[i] = sensors_[i].read(x[i]);
+    const bool is_missing = std::abs(x[i]) > kLargestReading || marks_.see(i, x[i]);
+    bad_inputs[i] = sensors_[i].read(is_missing ? kNan : x[i]);
     sensors_[i].summarize(&row.context.now.past[i * Sensor::kSpans]);
   }
   const Index stale = count_stale();
@@ -47,14 +52,14 @@ Estimate PlantStream::update(const double* x) {
   }
   row.context.anchor = anchor_;
   row.guesses = panel_.guess(row.context);
-  row.estimate =
-      standings_[row.is_stale && uses_rule("an outage has its own standings")].mix(row.guesses);
+  row.estimate = standings_of(row).mix(row.guesses);
   const double half = judge_.half_width(row.is_stale);
   return {row.estimate, row.estimate - half, row.estimate + half, std::move(bad_inputs)};
 }
 
 bool PlantStream::label(double y, Index age) {
-  const Row& row = rows_[age];
+  if (std::abs(y) > kLargestReading || marks_.see(inputs(), y)) return true;
+  const Row& row = *rows_.row(age);
   bool is_wild = false;
   if (std::isfinite(row.estimate)) {
     is_wild = judge_.judge(y, row.estimate, row.is_stale);
@@ -77,11 +82,8 @@ void PlantStream::score_rivals(const Row& row, double y) {
   const double unit = judge_.far_error(row.is_stale);
   if (std::isinf(unit)) return;
   Panel::PerRival errors = row.guesses;
-  for (double& error : errors)
-    error = error == y ? 0
-                       : clip((error - y) / unit,
-                              uses_rule("cap on a rival's loss") ? kMaxLoss : kLargestReading);
-  standings_[row.is_stale && uses_rule("an outage has its own standings")].see(errors, kLossRate);
+  for (double& error : errors) error = error == y ? 0 : clip((error - y) / unit, kLargestReading);
+  standings_of(row).see(errors, kLossRate);
 }
 
 void PlantStream::Row::serialize(Archive& archive) {
@@ -93,7 +95,8 @@ void PlantStream::Row::serialize(Archive& archive) {
 
 void PlantStream::serialize(Archive& archive) {
   archive.parts("sensors", sensors_);
-  archive.part("rows", rows_);
+  archive.part("marks", marks_);
+  archive.scope("rows", [&] { serialize_ring(archive, rows_, blank_row_); });
   archive.part("anchor", anchor_);
   archive.field("anchor_row", anchor_row_);
   archive.part("panel", panel_);

@@ -6,6 +6,7 @@
 
 #include <surefoot/soft_sensor.hpp>
 
+#include "robust/mark_detector.hpp"
 #include "robust/rivals.hpp"
 #include "soft_sensor/label_judge.hpp"
 #include "soft_sensor/panel.hpp"
@@ -21,8 +22,10 @@ class PlantStream {
 
   Estimate update(const double* x);
 
-  // The label is finite. Returns whether it is wild.
+  // The label is not NaN. Returns whether it is wild, as a mark or infinity is.
   bool label(double y, Index age);
+
+  std::vector<double> marks() const { return marks_.marks(); }
 
   void serialize(Archive& archive);
 
@@ -41,8 +44,11 @@ class PlantStream {
   };
 
   Index count_stale() const;
+  Standings& standings_of(const Row& row);
   void score_rivals(const Row& row, double y);
 
+  MarkSearch marks_;  // In each input, and then in the labels.
+  Row blank_row_;
   std::vector<Sensor> sensors_;
   Ring<Row> rows_;
   Snapshot anchor_;       // The newest labelled row,

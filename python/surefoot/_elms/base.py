@@ -8,16 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from surefoot._elms.cells import Form, saved_forms
-from surefoot._elms.columns import (
-    describe_cell,
-    forms_to_options,
-    is_raw,
-    read_table,
-    warn_of_words,
-)
 from surefoot._elms.elm import Elm
-from surefoot._elms.forms import settle, survey
 from surefoot._shared.arguments import flag
 from surefoot._shared.arrays import Data, Floats, PathLike, as_cells, as_table
 from surefoot._shared.estimator import Estimator
@@ -26,6 +17,15 @@ from surefoot._shared.options import Options
 from surefoot._shared.progress import progress_bar
 from surefoot._shared.repeats import warn_of_repeats
 from surefoot._shared.warn import warn
+from surefoot._tables.cells import Form, saved_forms
+from surefoot._tables.columns import (
+    describe_cell,
+    forms_to_options,
+    is_raw,
+    read_table,
+    warn_of_words,
+)
+from surefoot._tables.forms import settle, survey
 
 
 class ELMEstimator(Estimator):

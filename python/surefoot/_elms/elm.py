@@ -4,11 +4,11 @@ from functools import cached_property
 from typing import Any
 
 from surefoot._elms.arguments import CoreElmArguments, with_parameters
-from surefoot._elms.cells import Kind
-from surefoot._elms.columns import kinds_from_options
 from surefoot._elms.compiled import CompiledElm
 from surefoot._shared.core_labels import checks_labels
 from surefoot._shared.public import public
+from surefoot._tables.cells import Kind
+from surefoot._tables.columns import kinds_from_options
 
 
 @public("surefoot.core")

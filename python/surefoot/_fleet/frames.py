@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from surefoot._fleet.ids import read_ids
 from surefoot._shared.arrays import Data, Floats, as_numbers
+from surefoot._shared.marks import Marks, without_words
 from surefoot._time.stamps import Integers, Stamps, StampType, read_stamps
 from surefoot._time.table import Id, Table, name_of
 
@@ -91,7 +92,7 @@ class Frame:
         self,
         id_cols: Sequence[str],
         time_col: str,
-        marks: Mapping[str, Sequence[float]],
+        marks: Mapping[str, Marks],
         coded: Callable[[str, Any], Floats | None] = lambda name, column: None,
     ) -> tuple[Layout, Table]:
         """The columns that `marks` names, each with NaN in place of its marks for "missing".
@@ -116,13 +117,13 @@ class Frame:
         table = Table.of(ids, series, *self._stamps(time_col, series, ids))
         table = table._replace(values=np.empty((len(series), len(marks))))
         for place, name in enumerate(marks):
-            column = self._column(name)
+            column = without_words(self._column(name), marks[name].words)
             numbers = (
                 _numbers(column, name, table) if (codes := coded(name, column)) is None else codes
             )
-            if marks[name]:
+            if marks[name].numbers:
                 numbers = np.where(
-                    np.isin(numbers, np.array(marks[name], numbers.dtype)), np.nan, numbers
+                    np.isin(numbers, np.array(marks[name].numbers, numbers.dtype)), np.nan, numbers
                 )
             table.values[:, place] = numbers[table.order]
         categories = tuple(name for name in keys if keys[name].dtype == "category")
@@ -185,8 +186,9 @@ def _numbers(column: Any, name: str, table: Table) -> NDArray[Any]:
             series, stamp = table.describe(row)
             raise ValueError(
                 f"{series} has {column.iloc[table.order[row]]!r} in {name!r} at {stamp}, which is "
-                "not a number; check na_values and decimal in the call that read the file. If "
-                'these are levels of an input, give it astype("category") from its first rows on'
+                "not a number; list it in missing_values, or check decimal in the call that read "
+                'the file. If these are levels of an input, give it astype("category") from its '
+                "first rows on"
             )
         column = pd.to_numeric(column)
     return as_numbers(column, name)

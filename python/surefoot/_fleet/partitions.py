@@ -11,6 +11,7 @@ import pandas as pd
 from surefoot._fleet.frames import Frame, with_index_as_columns
 from surefoot._fleet.settings import Settings
 from surefoot._shared.arrays import Data
+from surefoot._shared.marks import split_marks
 from surefoot._time.stamps import Integers
 from surefoot._time.table import Id
 
@@ -75,8 +76,8 @@ def _survey(parts: list[tuple[Any, int]], settings: Settings) -> tuple[Any, int]
     rows = rows.astype(
         {name: "category" for name, kind in parts[0][0].dtypes.items() if kind == "category"}
     )
-    target, marks = rows[settings.target_col], settings.options.get("missing_values")
-    has_value = target.notna() & ~target.isin(() if marks is None else np.ravel(marks))
+    target, marks = rows[settings.target_col], split_marks(settings.options.get("missing_values"))
+    has_value = target.notna() & ~target.isin([*marks.numbers, *marks.words])
     shown = [rows[list(settings.id_cols)], rows[[settings.time_col]].assign(**{_ORDER: has_value})]
     for name in settings.exog_cols:
         shown.append(rows[name].notna() if rows[name].dtype.kind in "biuf" else rows[name])

@@ -7,8 +7,8 @@ import numpy as np
 from surefoot._fleet.frames import Frame, Layout
 from surefoot._fleet.settings import Settings
 from surefoot._forecasting.levels import Levels
-from surefoot._shared.arguments import reals
 from surefoot._shared.arrays import Data, Floats
+from surefoot._shared.marks import Marks, split_marks
 from surefoot._time.table import Table
 
 _LARGEST_INPUT = 1e100  # The core counts any beyond it as infinite.
@@ -36,9 +36,8 @@ def read_inputs(settings: Settings, levels: Levels, exog: Data) -> Reading:
     return _read(settings, levels, Frame(exog, "exog"), {})
 
 
-def _marks(settings: Settings, name: str) -> tuple[float, ...]:
-    marks = settings.options.get(name)
-    return () if marks is None else reals(marks, name)
+def _marks(settings: Settings, name: str) -> Marks:
+    return split_marks(settings.options.get(name), name)
 
 
 def _read(settings: Settings, levels: Levels, frame: Frame, target: dict[str, Any]) -> Reading:
@@ -51,8 +50,8 @@ def _read(settings: Settings, levels: Levels, frame: Frame, target: dict[str, An
 
     is_shared = settings.options.get("exog_missing_values", "same") == "same"
     marks = _marks(settings, "missing_values" if is_shared else "exog_missing_values")
-    endless = [mark for mark in marks if abs(mark) > _LARGEST_INPUT]
-    columns = target | dict.fromkeys(names, endless)
+    endless = tuple(mark for mark in marks.numbers if abs(mark) > _LARGEST_INPUT)
+    columns = target | dict.fromkeys(names, Marks(endless, marks.words))
     layout, table = frame.read(settings.id_cols, settings.time_col, columns, coded)
     inputs = table.values[:, len(target) :]
     for row, place in np.argwhere(abs(inputs) > _LARGEST_INPUT)[:1]:

@@ -8,6 +8,7 @@ import pandas as pd
 from surefoot._fleet.frames import Coded, Frame, Layout
 from surefoot._forecasting.stamped import Columns
 from surefoot._shared.arrays import Data
+from surefoot._shared.marks import Marks
 from surefoot._shared.trace import FIELDS, Trace, find_events
 from surefoot._shared.warn import warn
 from surefoot._time import segments
@@ -37,7 +38,7 @@ def to_frame(
 
 
 def read_steps(steps: Data, id_cols: Sequence[str], time_col: str) -> tuple[Layout, Table]:
-    return Frame(steps, "steps").read(id_cols, time_col, dict.fromkeys(STEP_COLUMNS, ()))
+    return Frame(steps, "steps").read(id_cols, time_col, dict.fromkeys(STEP_COLUMNS, Marks()))
 
 
 def to_trace(table: Table) -> Trace:

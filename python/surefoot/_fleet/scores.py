@@ -7,6 +7,7 @@ import numpy as np
 
 from surefoot._fleet.frames import Frame
 from surefoot._shared.arrays import Data, Floats
+from surefoot._shared.marks import Marks
 
 _NEEDED = ("observed", "mean", "median", "lower", "upper", "naive")
 _QUANTILE = re.compile(r"q\d[\d.e-]*")
@@ -21,7 +22,7 @@ def of_backtest(backtest: Data, id_cols: Sequence[str], time_col: str) -> Data:
     levels = [
         name for name in frame.columns if _QUANTILE.fullmatch(str(name)) and name not in id_cols
     ]
-    layout, table = frame.read(id_cols, time_col, dict.fromkeys((*_NEEDED, *levels), ()))
+    layout, table = frame.read(id_cols, time_col, dict.fromkeys((*_NEEDED, *levels), Marks()))
     observed, mean, median, lower, upper, naive = table.values.T[: len(_NEEDED)]
     losses = {
         "mae": abs(median - observed),

@@ -3,26 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from math import inf
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
+from surefoot._shared import marks
 from surefoot._shared.arguments import integer, reals
+from surefoot._shared.marks import split_marks
 from surefoot._shared.options import (
     Arguments,
+    MissingValues,
     Options,
     RandomSource,
     Translation,
     lists_arguments,
 )
 
-Marks: TypeAlias = float | Sequence[float] | None
-
 
 def _is(value: Any, word: str) -> bool:
     return isinstance(value, str) and value == word
-
-
-def _marks(marks: Marks, name: str) -> tuple[float, ...]:
-    return () if marks is None else reals(marks, name)
 
 
 def _season_options(season: Any) -> Options:
@@ -61,19 +58,12 @@ def _range_argument(options: Options) -> Any:
     return "auto" if limits[0] is None else None if limits == (-inf, inf) else limits
 
 
-def _mark_options(marks: Marks) -> Options:
-    listed = _marks(marks, "missing_values")
-    return {"missing_values": listed, "find_marks": marks is None or bool(listed)}
-
-
-_MARKS = Translation(
-    _mark_options,
-    lambda options: options["missing_values"] or (None if options["find_marks"] else ()),
-)
 _EXOG_MARKS = Translation(
     lambda marks: {
         "exog_shares_missing_values": _is(marks, "same"),
-        "exog_missing_values": () if _is(marks, "same") else _marks(marks, "exog_missing_values"),
+        "exog_missing_values": ()
+        if _is(marks, "same")
+        else split_marks(marks, "exog_missing_values").numbers,
     },
     lambda options: (
         "same" if options["exog_shares_missing_values"] else options["exog_missing_values"] or None
@@ -94,8 +84,8 @@ class ForecasterArguments(Arguments):
     freq: str | int | None = None
     absent: Literal["auto", "gap", "zero"] = "auto"
     confidence_level: float = 0.9
-    missing_values: Annotated[Marks, _MARKS] = None
-    exog_missing_values: Annotated[Marks | Literal["same"], _EXOG_MARKS] = "same"
+    missing_values: MissingValues = None
+    exog_missing_values: Annotated[marks.MissingValues, _EXOG_MARKS] = "same"
     value_range: Annotated[tuple[float | None, float | None] | Literal["auto"] | None, _RANGE] = (
         "auto"
     )

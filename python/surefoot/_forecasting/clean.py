@@ -8,14 +8,17 @@ from numpy.typing import NDArray
 
 from surefoot._forecasting.filling import fill
 from surefoot._forecasting.forecaster import Forecaster
-from surefoot._shared.arrays import Data, Floats, as_numbers, refuse_times
+from surefoot._shared.arrays import Data, Floats, as_numbers
 from surefoot._shared.labels import is_pandas, pandas_index
+from surefoot._shared.marks import split_marks, without_words
 from surefoot._shared.trace import is_missing
 from surefoot._shared.warn import warn
 
 #: A flagged value is a spike if both predictions lie within this share of its distance from what
 #: its neighbours imply. Higher finds more spikes, and replaces more real peaks.
 _AGREEMENT = 0.4
+#: With hindsight, waiting to see whether a burst ends costs nothing. Longer ones count as real.
+_MAX_BURST = 8
 
 
 def clean(
@@ -55,11 +58,17 @@ def clean(
     >>> bool(abs(clean(y) - wave).max() < 0.1)
     True
     """
-    refuse_times(series, "series")
-    values = as_numbers(series, "series")
+    words = split_marks(forecaster_options.get("missing_values")).words
+    values = as_numbers(without_words(series, words), "series")
     if values.ndim not in (1, 2):
         raise ValueError(f"series has the shape {values.shape}; pass a series, or one a column")
-    options = {"random_state": 0, "season": season, "freq": freq, **forecaster_options}
+    options = {
+        "random_state": 0,
+        "max_burst": _MAX_BURST,
+        "season": season,
+        "freq": freq,
+        **forecaster_options,
+    }
     model = Forecaster(**options)  # Even an empty series has its arguments checked.
     if not values.size:
         return _like(series, values.copy())

@@ -18,6 +18,7 @@ from surefoot._shared.arguments import integer
 from surefoot._shared.arrays import Data, Floats, as_numbers, as_table, as_vector
 from surefoot._shared.confidence import warn_if_unbounded
 from surefoot._shared.labels import check_pairing, check_row, check_table, is_pandas, pandas_index
+from surefoot._shared.marks import split_marks, without_words
 from surefoot._shared.public import public
 from surefoot._shared.steps import Step
 from surefoot._shared.stream_model import StreamModel
@@ -63,10 +64,10 @@ class Forecaster(ForecasterArguments, StreamModel):
         most of their steps.
     confidence_level : float, default=0.9
         The share of new observations that the intervals should hold.
-    missing_values : float or sequence of float, optional
+    missing_values : float, str or a sequence of them, optional
         Values that stand for "missing", as NaN does. Customary marks such as -9999 are found
         without being named, and flagged; ``()`` stops that search.
-    exog_missing_values : float or sequence of float, "same" or None, default="same"
+    exog_missing_values : the same, "same" or None, default="same"
         The same for the exogenous columns.
     value_range : (low, high), "auto" or None, default="auto"
         Predictions and bounds keep within it. "auto" keeps them at or above 0 while the good
@@ -105,6 +106,8 @@ class Forecaster(ForecasterArguments, StreamModel):
     _numbering: tuple[int, int, str | None] | None = None
     #: It is replaced, and never changed.
     _levels = Levels()
+    #: The text in `missing_values`, for the series and for the inputs; None if there is none.
+    _words: tuple[tuple[str, ...], tuple[str, ...]] | None = None
 
     @property
     def absent_(self) -> str | None:
@@ -170,6 +173,8 @@ class Forecaster(ForecasterArguments, StreamModel):
         Step
             Its bounds are infinite for the first few values: 10 or so at 90%, 100 at 99%.
         """
+        if self._words:
+            y, exog = map(without_words, (y, exog), self._words)
         with self._turn:
             if self._levels.names or may_hold_levels(exog):
                 with self._learning_levels(exog, is_row=True) as row:
@@ -195,6 +200,8 @@ class Forecaster(ForecasterArguments, StreamModel):
         Trace
             On the rows of `y`, in their order. One that it had already learned has no prediction.
         """
+        if self._words:
+            y, exog = map(without_words, (y, exog), self._words)
         values = as_vector(y, "y")
         with self._taking_rows(y, exog, "exog") as index, self._learning_levels(exog) as coded:
             table = None if exog is None else as_table(coded, "exog", column_ok=True)
@@ -284,7 +291,9 @@ class Forecaster(ForecasterArguments, StreamModel):
             raise TypeError(
                 f"history must be a pair, got {type(history).__name__}; pass (y, exog) or (y, None)"
             )
-        past = as_vector(history[0], "history")
+        past = as_vector(
+            without_words(history[0], self._words[0] if self._words else ()), "history"
+        )
         if not past.size:
             raise ValueError("history has no rows; pass at least one, or leave history out")
         past_index, past_table = (
@@ -311,6 +320,13 @@ class Forecaster(ForecasterArguments, StreamModel):
     def _adopt(self, core: CompiledForecaster, saved: dict[str, Any]) -> None:
         self._numbering, self._levels = saved.get("numbering"), Levels(saved.get("levels", {}))
         super()._adopt(core, {"input_names": saved.get("exog_names")} | saved)
+        own = split_marks(self.missing_values).words
+        inputs = (
+            own
+            if self.exog_missing_values == "same"
+            else split_marks(self.exog_missing_values).words
+        )
+        self._words = (own, inputs) if own or inputs else None
 
     @classmethod
     def _spelling(cls, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -402,6 +418,7 @@ class Forecaster(ForecasterArguments, StreamModel):
         """1-D inputs are one column; with `row_ok`, one row if the model has several columns."""
         if exog is None:
             return None
+        exog = without_words(exog, self._words[1] if self._words else ())
         dimensions = np.ndim(exog) if may_hold_levels(exog) else as_numbers(exog, "exog").ndim
         is_row = row_ok and dimensions < (2 if (self._core.n_exog() or 0) > 1 else 1)
         (check_row if is_row else check_table)(exog, self._input_names, "exog")

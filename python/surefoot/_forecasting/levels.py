@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from surefoot._elms.cells import text_of
 from surefoot._elms.compiled import level_codes
 from surefoot._shared.arrays import Data, Floats, as_numbers, is_absent
 from surefoot._shared.labels import column_names, is_pandas, row_names
+from surefoot._tables.cells import text_of
 
 MAX_LEVELS = 1000
 #: Such as "3,5", "$12" or "2024-01-31". A column that is mostly these has been read wrongly.

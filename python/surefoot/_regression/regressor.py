@@ -24,6 +24,7 @@ from surefoot._shared.labels import (
     pandas_index,
     row_names,
 )
+from surefoot._shared.marks import split_marks, without_words
 from surefoot._shared.options import (
     Arguments,
     MissingValues,
@@ -36,7 +37,6 @@ from surefoot._shared.public import public
 from surefoot._shared.repeats import warn_of_repeats
 from surefoot._shared.steps import Step
 from surefoot._shared.trace import Trace
-from surefoot._shared.warn import warn
 
 _UNLABELLED = (np.ndarray, list, tuple)
 
@@ -112,9 +112,10 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
         The score above which a `Step` is flagged. It does not change what is learned.
     dtype : {"auto", "float64", "float32"}, default="auto"
         Of the covariance. "auto" is float32 from 500 weights, where that halves time and memory.
-    missing_values : float, sequence of float or None, default=None
-        Marks of absent inputs and targets, such as -9999 or NaN. An absent input repeats its last
-        value in a stream and is the column's centre elsewhere; either way the interval widens.
+    missing_values : float, str, a sequence of them, or None, default=None
+        Marks of absent inputs and targets, such as 0, NaN or "Bad Input". Customary ones such as
+        -9999 are found without being named; ``()`` stops that search. An absent input repeats its
+        last value in a stream and is the column's centre elsewhere; either way the interval widens.
     random_state : int, NumPy generator or None, default=None
         Seeds the initial weights and the shuffling.
     verbose : bool, default=False
@@ -123,13 +124,16 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
     Attributes
     ----------
     coef_ : ndarray of shape (inputs,) or (outputs, inputs)
-        Without hidden layers, the slopes, in the data's units.
+        Without hidden layers, the slopes, in the data's units. A model that has a second learner
+        for rows of another kind has none.
     intercept_ : float or ndarray of shape (outputs,)
         Without hidden layers, the prediction where all inputs are 0.
     row_weights_ : ndarray of shape (n,) or (n, outputs)
         After `fit`, each training row's weight: 1 if ordinary, and near 0 for an outlier.
     n_iter_ : int
         After `fit`, its number of epochs.
+    marks_ : tuple of float
+        The marks for "absent" that it has found in the inputs or the targets.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         If X had text column names.
@@ -206,6 +210,8 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
         with self._turn:
             if self._must_compare:  # Asked here, since a short step cannot afford a call.
                 self._follow_arguments()
+            if self.missing_values is not None:
+                x, y = self._without_words(x), self._without_words(y)
             if not hasattr(self, "_core"):
                 return self._update_slowly(x, y)
             if type(x) not in _UNLABELLED and not self._is_known_row(x):
@@ -259,6 +265,32 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
     def n_iter_(self) -> int:
         return self._last_fit()[0]
 
+    @property
+    def marks_(self) -> tuple[float, ...]:
+        if not hasattr(self, "_core"):
+            raise AttributeError("marks_ describes the data; call fit or update first")
+        return self._core.marks()
+
+    def _add_inputs(self, earlier: Floats) -> None:
+        """Append unnamed inputs that have had these values so far. Nothing is forgotten."""
+        self._core.add_inputs(earlier)
+        self.n_features_in_ += len(earlier)
+
+    def _without_words(self, data: Data) -> Data:
+        marks = self.missing_values
+        return data if marks is None else without_words(data, split_marks(marks).words)
+
+    def _features(self, X: Data, *, reset: bool = False) -> NDArray[Any]:
+        return super()._features(self._without_words(X), reset=reset)
+
+    @classmethod
+    def _to_options(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Listed words reach the core as NaN."""
+        options = super()._to_options(arguments)
+        if split_marks(arguments.get("missing_values")).words:
+            options["missing_values"] += (np.nan,)
+        return options
+
     def _is_known_row(self, x: Data) -> bool:
         """Whether x is one sample, with the labels that the model has learned."""
         names = row_names(x)
@@ -292,11 +324,10 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
             raise AttributeError(
                 "coef_ and intercept_ describe a linear model; fit one with hidden_layer_sizes=()"
             )
-        found, is_partial = self._core.coefficients()
-        if is_partial:
-            warn(
-                "coef_ and intercept_ describe only the usual rows, since rows of another kind "
-                "have a learner of their own; for theirs, fit a model on those rows alone"
+        if (found := self._core.coefficients()) is None:
+            raise AttributeError(
+                "rows of two kinds have a learner each, so no one coef_ and intercept_ describe "
+                "the model; fit a model on the rows of each kind"
             )
         return found[0] if self._flat else found
 
@@ -319,7 +350,7 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
             if not is_new:
                 self._follow_arguments()
             self._check_target(X, y, reset=is_new, sample_weight=weights)
-            y = as_numbers(y, "y")
+            y = as_numbers(self._without_words(y), "y")
             targets, inputs = as_table(y, "y", column_ok=True), self._features(X, reset=is_new)
             core = CompiledRegressor(self._to_options(self._arguments())) if is_new else self._core
             if is_new:
@@ -353,5 +384,5 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         marks = np.ravel(np.array(self.missing_values, dtype=object))
-        tags.input_tags.allow_nan = any(mark != mark for mark in marks)
+        tags.input_tags.allow_nan = any(mark != mark or isinstance(mark, str) for mark in marks)
         return tags

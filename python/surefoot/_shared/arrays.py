@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._shared.labels import column_names, is_pandas
-from surefoot._shared.warn import warn
 
 Floats: TypeAlias = NDArray[np.float64]
 #: An array, a nested list, or a pandas or polars frame or series.
@@ -100,35 +99,17 @@ def as_cells(data: Data, name: str) -> NDArray[Any]:
     return cells
 
 
-def refuse_times(data: Data, name: str) -> None:
-    """For a caller that need not go on taking a polars frame's times for numbers."""
-    if columns := _time_columns(data):
-        raise TypeError(
-            f"{name} holds times in column {columns[0]!r}; drop it, or turn it into numbers such "
-            "as the hour"
-        )
-
-
-def _time_columns(data: Data) -> list[str]:
-    """Those of a polars frame, which unlike pandas hands times over as bare numbers."""
-    if not hasattr(type(data), "with_columns"):
-        return []
-    return [
-        name for name, kind in zip(data.columns, data.dtypes, strict=True) if kind.is_temporal()
-    ]
-
-
 def _as_array(data: Data, name: str) -> NDArray[Any]:
     if is_pandas(data) and hasattr(type(data), "to_numpy"):
         return np.asarray(data.to_numpy())  # Many times quicker than np.asarray(data).
     if hasattr(type(data), "with_columns") and hasattr(type(data), "to_numpy"):
-        if columns := _time_columns(data):
-            warn(
-                f"{name} holds times in column {columns[0]!r}, which are read as microseconds, or "
-                "as days if they are dates; drop it, or turn it into numbers such as the hour"
-            )
-            timed = [data[column] for column in columns if hasattr(data[column].dtype, "time_unit")]
-            data = data.with_columns(column.dt.cast_time_unit("us") for column in timed)
+        # Unlike pandas, polars would hand times over as bare numbers.
+        for column, kind in zip(data.columns, data.dtypes, strict=True):
+            if kind.is_temporal():
+                raise TypeError(
+                    f"{name} holds times in column {column!r}; drop it, or turn it into numbers "
+                    "such as the hour"
+                )
         return np.asarray(data.to_numpy())
     sparse = sys.modules.get("scipy.sparse")  # Whoever holds a sparse matrix has imported it.
     if sparse and sparse.issparse(data):
@@ -178,6 +159,9 @@ def _remedy(value: object, name: str) -> str:
         return 'check the sep and decimal="," of the call that read the file'
     if name == "exog" and isinstance(value, str):
         return 'if these are levels, give the column astype("category") from its first rows on'
-    if name == "y":
-        return "pass numbers, or use ELMClassifier for labels"
-    return "drop that column or encode it first, for example with OneHotEncoder"
+    other = (
+        "use ELMClassifier for labels"
+        if name == "y"
+        else "encode the column, as OneHotEncoder does"
+    )
+    return f"list it in missing_values if it is a status, or {other}"

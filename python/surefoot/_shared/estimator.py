@@ -128,7 +128,7 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
         """Whether a core with these options does what the argument says."""
         translation = self._translations()[name]
         try:
-            wanted = translation.to_options(value) if translation.is_definite(value) else {}
+            wanted = self._to_options({name: value}) if translation.is_definite(value) else {}
         except (TypeError, ValueError):
             return False
         return all(repr(held[key]) == repr(wanted[key]) for key in wanted)  # NaN equals NaN here.

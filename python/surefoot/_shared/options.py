@@ -7,7 +7,7 @@ know, such as `verbose`, stays in Python.
 """
 
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from inspect import Parameter, Signature, get_annotations
 from typing import (
@@ -24,6 +24,7 @@ from typing import (
 from numpy.typing import DTypeLike
 
 from surefoot._bridge import Model
+from surefoot._shared import marks
 from surefoot._shared.arguments import (
     Seed,
     dtype_name,
@@ -63,10 +64,13 @@ Precision: TypeAlias = Annotated[
     Translation(lambda value: {"dtype": dtype_name(value)}, lambda options: options["dtype"]),
 ]
 MissingValues: TypeAlias = Annotated[
-    float | Sequence[float] | None,
+    marks.MissingValues,
     Translation(
-        lambda marks: {"missing_values": () if marks is None else reals(marks, "missing_values")},
-        lambda options: options["missing_values"] or None,
+        lambda listed: {
+            "missing_values": marks.split_marks(listed).numbers,
+            "find_marks": listed is None or any(marks.split_marks(listed)),
+        },
+        lambda options: options["missing_values"] or (None if options["find_marks"] else ()),
     ),
 ]
 

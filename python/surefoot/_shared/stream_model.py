@@ -18,6 +18,7 @@ from surefoot._shared.labels import (
     row_label,
     value_label,
 )
+from surefoot._shared.marks import split_marks
 from surefoot._shared.wrapper import Wrapper
 from surefoot._time.arguments import checked_freq
 
@@ -34,7 +35,7 @@ class StreamModel(Wrapper):
     """A model of rows at equal steps. It has its core from the start."""
 
     #: The arguments that may be one mark or several, and the names that a file notes this under.
-    _lone_marks: ClassVar[dict[str, str]] = {}
+    _lone_marks: ClassVar[dict[str, str]] = {"missing_values": "lone_mark"}
 
     freq: str | int | None
     _input_names: Names = None
@@ -136,7 +137,17 @@ class StreamModel(Wrapper):
     def _spelling(cls, arguments: dict[str, Any]) -> dict[str, Any]:
         """What the core's options do not tell of how the arguments were given."""
         lone = {key: isinstance(arguments[n], numbers.Real) for n, key in cls._lone_marks.items()}
+        marks = {
+            name: split_marks(arguments[name], name)
+            for name in cls._lone_marks
+            if arguments[name] is not None
+        }
         return {
+            **{
+                name: (*each.numbers, *each.words)
+                for name, each in marks.items()
+                if each.words and each.words != ("same",)
+            },
             "random_state": arguments["random_state"],
             "freq": checked_freq(arguments["freq"]),
             **lone,
@@ -181,8 +192,13 @@ class StreamModel(Wrapper):
             return self._on_calendar.admit_next(np.column_stack(columns), self._next_position())
         return None
 
-    def _take_row(self, row: Data, argument: str, learn: Callable[..., Result], *y: Any) -> Result:
-        """Check a row's labels, and call ``learn(*y, row)`` if it is the next step."""
+    def _take_row(
+        self, row: Data, argument: str, learn: Callable[..., Result], *y: Any, cells: Data = None
+    ) -> Result:
+        """Check a row's labels, and call ``learn(*y, row)`` if it is the next step.
+
+        `cells` are its numbers, if the caller has read them.
+        """
         with self._turn:
             names, stamp, stamper = self._input_names, None, self._stamper
             if row is not None and type(row) is not np.ndarray:
@@ -204,7 +220,11 @@ class StreamModel(Wrapper):
 
                 index = None if stamp is None else pd.Index([stamp])
                 result = self._take_by_stamp(
-                    None if row is None else as_vector(row, argument)[None], index, *y
+                    None
+                    if row is None
+                    else as_vector(row if cells is None else cells, argument)[None],
+                    index,
+                    *y,
                 )
             vars(self)["_input_names"] = names  # Quicker than through the guard on the arguments.
             return result

@@ -24,11 +24,15 @@ class Estimate(Generic[Values]):
     lower, upper : float or ndarray
         An interval for the row's label. It is infinite for the first few labels: 11 or so at 90%.
     bad_inputs : ndarray of bool, of shape (inputs,) or (n, inputs)
-        Which inputs were missing or spiked, and so replaced by their last good readings.
+        Which inputs were missing, spiked or stuck, and so replaced by their last good readings.
     input_names : list or None
         The columns that the model learned with.
     index : pandas.Index or None
         The index of a pandas input to `run`.
+    labels : ndarray or None
+        From `run`: each lab result at the row of its sample, and NaN at the other rows.
+    wild_labels : ndarray of bool or None
+        From `run`: the rows whose result looked wild. One that has yet to arrive is not judged.
     """
 
     prediction: Values
@@ -37,6 +41,8 @@ class Estimate(Generic[Values]):
     bad_inputs: NDArray[np.bool_]
     input_names: list[Any] | None = field(default=None, repr=False)
     index: Any = field(default=None, repr=False)
+    labels: Floats | None = field(default=None, repr=False)
+    wild_labels: NDArray[np.bool_] | None = field(default=None, repr=False)
 
     def to_frame(self) -> Any:
         """A pandas frame of prediction, lower, upper, and ``bad_<name>`` for each input.

@@ -2,31 +2,32 @@
 
 from copy import copy
 from dataclasses import KW_ONLY
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._shared.arguments import integer
-from surefoot._shared.arrays import Data, Floats, as_table, as_vector, refuse_times
+from surefoot._shared.arrays import Data, Floats, as_vector
 from surefoot._shared.confidence import warn_if_unbounded
-from surefoot._shared.labels import is_pandas
+from surefoot._shared.labels import check_pairing, check_table, column_names, is_pandas, row_names
+from surefoot._shared.marks import split_marks
 from surefoot._shared.options import Arguments, MissingValues, RandomSource, lists_arguments
 from surefoot._shared.public import public
 from surefoot._shared.stream_model import StreamModel
 from surefoot._shared.warn import warn
 from surefoot._soft_sensing.compiled import CompiledSoftSensor
 from surefoot._soft_sensing.estimate import Estimate
+from surefoot._soft_sensing.lab import Record, Results, find_arrivals
+from surefoot._soft_sensing.readings import Reader, stamped
+from surefoot._tables.cells import Form
 
-if TYPE_CHECKING:  # It imports pandas.
+if TYPE_CHECKING:  # These import pandas.
     from surefoot._time.stamper import Stamper
+    from surefoot._time.table import Rows
 
-# A record looks filled if more than this share of its labels repeat the row before. With less, a
-# coarse analyser that reports at every row would be taken for one.
-_MAX_REPEATS = 0.6
-_LEAST_LABELS = 50  # With fewer, a calm hour would look the same.
-
-Fields: TypeAlias = tuple[Floats, Floats, Floats, NDArray[np.bool_]]
+#: Of the core's Verdict.
+_NO_RESULT, _WILD = 0, 3
 
 
 @lists_arguments
@@ -43,8 +44,9 @@ class SoftSensorArguments(Arguments):
 class SoftSensor(SoftSensorArguments, StreamModel):
     """Estimate, at every row of sensor readings, a quantity that a lab measures rarely and late.
 
-    It needs no scaling, lags or tuning. It replaces missing and spiked readings, doubts wild lab
-    values, and its memory does not grow with the stream. The arguments are read-only attributes.
+    It needs no scaling, lags or tuning. It replaces missing, spiked and stuck readings, doubts
+    wild lab values, and its memory does not grow with the stream. The arguments are read-only
+    attributes.
 
     Parameters
     ----------
@@ -55,8 +57,10 @@ class SoftSensor(SoftSensorArguments, StreamModel):
         As for `Forecaster`. With stamps, delays and ages count steps, absent ones included.
     confidence_level : float, default=0.9
         The share of labels that the intervals should hold.
-    missing_values : float or sequence of float, optional
-        Values that stand for "missing" in inputs and labels, as NaN does.
+    missing_values : float, str or a sequence of them, optional
+        Values that stand for "missing" in inputs and labels, as NaN and status words do. Customary
+        marks such as -9999, and padding between labels, are found without being named; ``()`` stops
+        that search.
     random_state : int, Generator or RandomState, optional
         Seeds the networks' initial weights.
 
@@ -78,8 +82,13 @@ class SoftSensor(SoftSensorArguments, StreamModel):
 
     _compiled = CompiledSoftSensor
     _core: CompiledSoftSensor
-    #: The newest step that has had a label; None if an older release did not note it.
-    _labelled: int | None = None
+    #: It is replaced, and never changed.
+    _reader = Reader()
+
+    @property
+    def marks_(self) -> tuple[float, ...]:
+        """The marks for "missing" that it has found, and any padding between the labels."""
+        return self._core.marks()
 
     def update(self, x: Data) -> Estimate[float]:
         """Take the next row of readings, and estimate the quantity at that row.
@@ -87,25 +96,36 @@ class SoftSensor(SoftSensorArguments, StreamModel):
         Parameters
         ----------
         x : array-like of shape (inputs,)
-            NaN is a missing reading. The first row fixes the inputs, of which there may be 100.
-            A row of a pandas frame brings its stamp.
+            NaN or a status word is a missing reading. The first row fixes the inputs, of which
+            there may be 100. A row of a frame brings its stamp.
 
         Returns
         -------
         Estimate
         """
-        refuse_times(x, "x")
-        return Estimate(*self._take_row(x, "x", self._core.update), copy(self._input_names))
+        with self._turn:
+            is_plain = type(x) is np.ndarray and x.dtype.kind == "f"
+            numbers = x if is_plain else self._reader.row(x)
+            if numbers is not None:
+                fields = self._take_row(x, "x", lambda _: self._core.update(numbers), cells=numbers)
+                return Estimate(*fields, copy(self._input_names))
+            if len(frame := _as_frame(x)) != 1:
+                raise ValueError(
+                    f"x must be one sample, got {len(frame)} rows; use run for several"
+                )
+            return Estimate(*_of_one_row(self._run(frame, None, 1)), copy(self._input_names))
 
-    def label(self, y: float, age: int = 0) -> bool:
-        """Learn a lab value. Labels may come in any order.
+    def label(self, y: Data, age: int = 0, *, at: Any = None) -> bool:
+        """Learn a lab result. Results may come in any order, and one that comes twice counts once.
 
         Parameters
         ----------
         y : float
-            NaN teaches nothing.
+            NaN or a status word teaches nothing. A slice of a stamped Series brings its stamp.
         age : int, default=0
             How many rows before the newest one the sample was drawn; at most `max_delay`.
+        at : timestamp, optional
+            When the sample was drawn, in place of `age`. It counts for the nearest row.
 
         Returns
         -------
@@ -113,41 +133,44 @@ class SoftSensor(SoftSensorArguments, StreamModel):
             Whether the value looks wild, and is worth a second test. It then teaches little.
         """
         with self._turn:
-            is_wild = self._core.label(y, integer(age, "age"))
-            if not np.isnan(y):
-                self._labelled = max(self._labelled or 0, self.n_seen_ - 1 - int(age))
+            age, reader = integer(age, "age"), self._reader
+            if at is not None and age:
+                raise ValueError(f"both age={age} and at={at!r} are given; pass one of them")
+            if at is None and not age and self._on_calendar and self._has_stamps(y) and len(y) == 1:
+                at = y.index[0]
+            if at is not None:
+                age = self._age_at(at)
+            if not isinstance(y, float):
+                y, reader = reader.table([y] if np.ndim(y) == 0 else y, "y", is_new=False)
+            is_wild = self._core.label(y, age)
+            vars(self)["_reader"] = reader
             return is_wild
 
-    def run(self, X: Data, y: Data, delay: int = 1) -> Estimate[Floats]:
+    def run(self, X: Data, y: Data, delay: Any = None) -> Estimate[Floats]:
         """Replay a record as it happened. After Ctrl-C the model keeps the rows that it finished.
 
         Parameters
         ----------
         X : array-like of shape (n, inputs) or (n,)
-            Readings at equal steps, or with stamps in a pandas index. Those may come in any order
-            and skip steps. A step that the model has passed has no estimate, but a label there is
-            learned if it is newer than all others.
-        y : array-like of shape (n,)
-            Each lab value at the row where its sample was drawn, and NaN at the other rows.
-            Labels that mostly repeat the row before, as filled ones do, get a warning.
-        delay : int, default=1
-            ``y[t]`` is first used at row ``t + delay``, even if that row comes in a later call.
+            Readings at equal steps, or with stamps in a pandas index or in one column of times.
+            Those may come in any order and skip steps. A step that the model has passed has no
+            estimate. Status words such as "Bad Input" are missing readings.
+        y : array-like
+            The lab's results, with the stamps of their samples. Without stamps of its own it has a
+            value for each row of X, and between results NaN, padding or the last one again.
+        delay : int, duration or array-like
+            How long a result takes, which must be given: a number of rows, a duration such as
+            ``"45min"``, or for each value of `y` one of those or its time of arrival. A result is
+            first used at the row where it is due, even if that row comes in a later call.
 
         Returns
         -------
         Estimate
         """
-        refuse_times(X, "X")
-        table, labels = as_table(X, "X", column_ok=True), as_vector(y, "y")
-        if is_pandas(X) and is_pandas(y) and len(X) != len(y):
-            raise ValueError(
-                f"X has {len(X)} rows but y has {len(y)}; pass y.reindex(X.index), after rounding "
-                "the lab's times to those of X"
-            )
-        self._warn_if_filled(labels)
-        with self._taking_rows(y, X, "X") as index:
-            before, fields = self.n_seen_, self._run(table, labels, index, integer(delay, "delay"))
-        estimate = Estimate(*fields, copy(self._input_names), index)
+        if y is None:
+            raise ValueError("y is None; pass the lab's results, with NaN or no rows for none")
+        with self._turn:
+            before, estimate = self.n_seen_, self._run(X, y, delay)
         if self.n_seen_ > before and np.isnan(estimate.prediction).all():
             warn(
                 f"no label had arrived by the last of the {self.n_seen_} row(s) so far, so every "
@@ -156,18 +179,26 @@ class SoftSensor(SoftSensorArguments, StreamModel):
         warn_if_unbounded(estimate.upper[-1:], self.confidence_level)
         return estimate
 
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_reader": self._saved_forms()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._restore_reader(state.get("_reader", {}))
+
     def _describe(self) -> dict[str, Any]:
-        return super()._describe() | {"labelled": self._labelled}
+        return super()._describe() | {"forms": self._saved_forms()}
 
     def _adopt(self, core: CompiledSoftSensor, saved: dict[str, Any]) -> None:
         super()._adopt(core, saved)
-        self._labelled = saved.get("labelled", None if core.n_seen() else -1)
+        self._restore_reader(saved.get("forms", {}))
 
-    def _run_steps(self, X: NDArray[Any], y: Floats, delay: int) -> Fields:
-        before, fields = self.n_seen_, self._core.run(X, y, delay)
-        if (given := np.flatnonzero(~np.isnan(y))).size:
-            self._labelled = before + int(given[-1])
-        return fields
+    def _saved_forms(self) -> dict[int, tuple[Any, ...]]:
+        return {place: tuple(form) for place, form in self._reader.forms.items()}
+
+    def _restore_reader(self, saved: dict[int, tuple[Any, ...]]) -> None:
+        forms = {place: Form(*form) for place, form in saved.items()}
+        self._reader = Reader(split_marks(self.missing_values).words, forms)
 
     def _next_position(self) -> int:
         return self._core.n_seen()
@@ -178,46 +209,166 @@ class SoftSensor(SoftSensorArguments, StreamModel):
 
         return Stamper(Timekeeper(self.freq, "gap", has_seasons=False))
 
-    def _run(self, X: NDArray[Any], y: Floats, index: Any, delay: int) -> Fields:
-        # Every row counts, with or without a label, so the column that stands for a target is full.
-        tracks = self._stamper.keeper.tracks if self._stamper else None
-        fits = len(X) == len(y) and (not tracks or tracks.held.values.shape[1] == 2 + X.shape[1])
-        if not fits or (found := self._admit(index, np.zeros(len(y)), y, X)) is None:
-            return self._run_steps(X, y, delay)  # The core refuses what does not fit.
-        stamper, rows, positions = found
-        last, before = int(stamper.tracks.last[0]), self.n_seen_
-        steps = np.arange(last + 1, rows.positions.max(initial=last) + 1)
-        values = rows.at(0 * steps, steps)
-        self._core.run(values[:0, 2:], values[:0, 1], delay)  # It may refuse the delay.
-        newest = before if self._labelled is None else self._labelled
-        ages = last - rows.positions
-        is_late = (ages >= 0) & (ages <= min(before - 2 - newest, self.max_delay))
-        for age, label in zip(ages[is_late], rows.values[is_late, 1], strict=True):
-            self.label(label, age)
-        try:
-            fields = self._run_steps(values[:, 2:], values[:, 1], delay)
-        finally:
-            if taken := self.n_seen_ - before:
-                done = np.zeros(taken, np.int64), steps[:taken]
-                self._stamper = stamper.on(stamper.tracks.passed(done, done[1], rows.has(*done)))
-        places = np.maximum(positions - last, 0)  # A step that has passed gets the blank row.
-        prediction, lower, upper = (np.r_[np.nan, each][places] for each in fields[:3])
-        bad_inputs = np.vstack([np.zeros(X.shape[1], bool), fields[3].reshape(-1, X.shape[1])])
-        return prediction, lower, upper, bad_inputs[places]
-
     def _take_by_stamp(self, row: Floats | None, index: Any, *y: Any) -> Any:
         assert row is not None
-        *numbers, bad_inputs = self._run(row, np.full(1, np.nan), index, 1)
-        return *(each.item() for each in numbers), bad_inputs[0]
+        steps = self._steps(row, index)
+        return _of_one_row(self._learn(steps, Results.none()))
 
-    def _warn_if_filled(self, labels: Floats) -> None:
-        with np.errstate(over="ignore"):  # A mark also holds once it has passed through float32.
-            marks = np.asarray(self.missing_values or (), np.float32)
-            is_given = np.isfinite(labels) & ~np.isin(labels.astype(np.float32), marks)
-        given, repeats = is_given.sum(), (is_given[1:] & (labels[1:] == labels[:-1])).sum()
-        if given >= _LEAST_LABELS and repeats > _MAX_REPEATS * given:
-            warn(
-                f"{repeats} of the {given} labels in y repeat the row before, and each is learned "
-                "as a new lab value; if y was filled between labs, pass "
-                "y.where(y != y.shift()), or list the filler in missing_values"
+    def _has_stamps(self, data: Data) -> bool:
+        """Integers count only where they are the steps of the readings."""
+        if not is_pandas(data):
+            return False
+        from surefoot._time.index import holds_times
+
+        has_steps = isinstance(self.freq or self.freq_, int)
+        return holds_times(data.index) or (has_steps and data.index.dtype.kind in "iu")
+
+    def _age_at(self, stamp: Any) -> int:
+        import pandas as pd
+
+        if not (record := self._record()):
+            raise ValueError(
+                f"at is {stamp!r}, but no row has had a stamp; give age, or give update the rows "
+                "of a stamped frame"
             )
+        return -1 - int(record.steps(record.instants(pd.Index([stamp]), "at"))[0])
+
+    def _run(self, X: Data, y: Data, delay: Any) -> Estimate[Floats]:
+        """`y` is None for a row without a result. Nothing changes until all has been checked."""
+        X, y, before = stamped(X), stamped(y), self.n_seen_
+        names = check_table(X, self._input_names, "X")
+        target = check_table(y, self._target_names, "y", is_one_series=True)
+        table, reader = self._reader.table(X, "X", is_new=not before)
+        values = np.full(len(table), np.nan)
+        if y is not None:
+            column, reader = reader.table(y, "y", is_new=not before)
+            values = as_vector(column, "y")
+        is_apart = self._has_stamps(y) and (
+            self._has_stamps(X) or (bool(self._on_calendar) and len(values) != len(table))
+        )
+        is_sparse = not is_apart and len(values) != len(table)
+        index = check_pairing(X=X, y=None if is_apart or is_sparse else y)
+        steps, is_given = self._steps(table, index), ~np.isnan(values)
+        drawn = None
+        if is_apart and steps.record and is_given.any():
+            drawn = steps.record.instants(y.index[is_given], "the index of y")
+            samples = steps.record.steps(drawn)
+        elif is_apart and not is_given.any():
+            samples = steps.places[:0]
+        else:
+            samples = steps.places[_rows_of(y, X, len(values), len(table))[is_given]]
+        arrivals = find_arrivals(delay, y, is_given, samples, steps.record, drawn)
+        if (longest := (arrivals - samples).max(initial=0)) > self.max_delay:
+            raise ValueError(
+                f"delay is up to {longest} rows, but the model keeps only max_delay="
+                f"{self.max_delay}; make a model with a larger max_delay, or resample to fewer rows"
+            )
+        results = Results(values[is_given], samples, arrivals)
+        try:  # Readings from before the model's first row are skipped, and so are their results.
+            estimate = self._learn(steps, results.take(samples >= -before))
+        finally:
+            if self.n_seen_ > before:
+                self._input_names, self._target_names, self._reader = names, target, reader
+        estimate.input_names, estimate.index = copy(self._input_names), index
+        return estimate
+
+    def _steps(self, table: NDArray[Any], index: Any) -> "_Steps":
+        """It changes nothing."""
+        tracks = self._stamper.keeper.tracks if self._stamper else None
+        fits = not tracks or tracks.held.values.shape[1] == 1 + table.shape[1]
+        # Every row counts, with or without a label, so the column that stands for a target is full.
+        if fits and (found := self._admit(index, np.zeros(len(table)), table)):
+            stamper, rows, positions = found
+            record = _record_of(stamper, self.n_seen_)
+            record = record._replace(
+                first=int(positions.min(initial=record.first)),
+                last=int(positions.max(initial=record.last)),
+            )
+            new = np.arange(record.next, record.last + 1)
+            return _Steps(rows.at(0 * new, new)[:, 1:], positions - record.next, record, rows)
+        return _Steps(table, np.arange(len(table)), self._record() if fits else None, None)
+
+    def _record(self) -> Record | None:
+        stamper, taken = self._on_calendar, self.n_seen_
+        return _record_of(stamper.on(stamper.track(taken)), taken) if stamper else None
+
+    def _learn(self, steps: "_Steps", results: Results) -> Estimate[Floats]:
+        before, (table, places, record, rows) = self.n_seen_, steps
+        try:
+            *numbers, bad_inputs, verdicts = self._core.run(table, *results)
+        finally:
+            if record and rows and (taken := self.n_seen_ - before):
+                done, stamper = (
+                    (np.zeros(taken, np.int64), record.next + np.arange(taken)),
+                    record.stamper,
+                )
+                self._stamper = stamper.on(stamper.tracks.passed(done, done[1], rows.has(*done)))
+        if rows:
+            at = np.maximum(places + 1, 0)  # A step that has passed gets the blank row.
+            numbers = [np.r_[np.nan, each][at] for each in numbers]
+            bad_inputs = np.vstack([np.zeros(table.shape[1], bool), bad_inputs])[at]
+        estimate: Estimate[Floats] = Estimate(numbers[0], numbers[1], numbers[2], bad_inputs)
+        estimate.labels, estimate.wild_labels = _by_row(places, results, np.array(verdicts))
+        return estimate
+
+
+class _Steps(NamedTuple):
+    """The readings of a call, at equal steps from the first that the model has not taken."""
+
+    table: NDArray[Any]
+    #: The step of each row as it came.
+    places: NDArray[np.int64]
+    #: Both are None for readings without stamps.
+    record: Record | None
+    rows: "Rows | None"
+
+
+def _record_of(stamper: "Stamper", taken: int) -> Record:
+    last = int(stamper.tracks.last[0])
+    return Record(stamper, last + 1 - taken, last, last + 1)
+
+
+def _rows_of(y: Data, X: Data, values: int, rows: int) -> NDArray[np.int64]:
+    """The row of X for each value of y. Results without stamps may name their rows by label."""
+    if values == rows or not values:
+        return np.arange(values)
+    if is_pandas(X) and is_pandas(y) and X.index.is_unique:
+        found: NDArray[np.int64] = X.index.get_indexer(y.index)
+        if (found >= 0).all() and not np.array_equal(y.index, np.arange(values)):
+            return found
+    raise ValueError(
+        f"X has {rows} row(s) and y has {values}; give both an index of stamps, or give y a value "
+        "for each row, with NaN where there is no label"
+    )
+
+
+def _by_row(
+    places: NDArray[np.int64], results: Results, verdicts: NDArray[np.int64]
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """A result at an absent step goes to the next row. Of several in a row, a wild one shows."""
+    labels, is_wild = np.full(len(places), np.nan), np.zeros(len(places), bool)
+    if len(places) and len(verdicts):
+        order = np.argsort(places, kind="stable")
+        rows = order[places[order].searchsorted(results.samples).clip(max=len(places) - 1)]
+        is_shown = (verdicts != _NO_RESULT) & (results.samples >= places.min())
+        for kept in is_shown, is_shown & (verdicts == _WILD):
+            labels[rows[kept]] = results.values[kept]
+        is_wild[rows[kept]] = True
+    return labels, is_wild
+
+
+def _of_one_row(estimate: Estimate[Floats]) -> tuple[float, float, float, NDArray[np.bool_]]:
+    numbers = estimate.prediction.item(), estimate.lower.item(), estimate.upper.item()
+    return *numbers, estimate.bad_inputs[0]
+
+
+def _as_frame(row: Data) -> Data:
+    if is_pandas(row) and row.ndim == 1:
+        return row.to_frame().T
+    if column_names(row) is not None:
+        return row
+    if names := row_names(row):
+        import pandas as pd
+
+        return pd.DataFrame([row], columns=names)
+    return np.array(row, object, ndmin=2)

@@ -26,7 +26,7 @@ def read_index(index: Any, *, takes_integers: bool = False, has_ids: bool = Fals
         return None
     if isinstance(index, pd.CategoricalIndex):
         index = pd.Index(np.asarray(index))
-    if not (_holds_times(index) or (takes_integers and index.dtype.kind in "iu")):
+    if not (holds_times(index) or (takes_integers and index.dtype.kind in "iu")):
         return None
     if index.hasnans:
         raise ValueError(f"row {index.isna().argmax()} has no stamp; fill it in, or drop such rows")
@@ -46,7 +46,7 @@ def holds_years_or_epochs(index: Any, *, must_be_named: bool = False) -> bool:
     return bool(is_years or index.min() >= 10**9)
 
 
-def _holds_times(index: Any) -> bool:
+def holds_times(index: Any) -> bool:
     held = pd.api.types.infer_dtype(index)
     return held in _TIMES or (held == "string" and any(map(_DATE.match, index.dropna()[:1])))
 
@@ -54,9 +54,9 @@ def _holds_times(index: Any) -> bool:
 def _time_level(index: Any, *, has_ids: bool) -> Any:
     """None if time is spread over several levels, such as a year and a month."""
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
-    times = [level for level in levels if _holds_times(level)]
-    others = [level for level in levels if not _holds_times(level) and level.nunique() > 1]
-    if str(levels[-1].name).lower() in _PARTS_OF_TIME and not _holds_times(levels[-1]):
+    times = [level for level in levels if holds_times(level)]
+    others = [level for level in levels if not holds_times(level) and level.nunique() > 1]
+    if str(levels[-1].name).lower() in _PARTS_OF_TIME and not holds_times(levels[-1]):
         return None
     has_several = len(others) + len(times[:1]) > 1 and not holds_years_or_epochs(others[0])
     if has_several and not has_ids:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from surefoot._fleet.frames import Frame
 from surefoot._fleet.results import read_steps, to_trace
 from surefoot._shared.arrays import Data
+from surefoot._shared.marks import Marks
 from surefoot._shared.trace import Trace
 from surefoot._time.stamps import Integers, to_times
 from surefoot._time.table import Table
@@ -45,7 +46,7 @@ def fleet(
     whole, traces, rows = to_trace(past), past.slices(), _last_rows(last, last)
     futures = {}
     if forecast is not None:
-        bands = dict.fromkeys(("median", "lower", "upper"), ())
+        bands = dict.fromkeys(("median", "lower", "upper"), Marks())
         ahead = Frame(forecast, "forecast").read(id_cols, time_col, bands)[1]
         for key, each in ahead.slices().items():
             futures[key] = _axis(ahead.instants[ahead.stamp[each]], ahead), *ahead.values[each].T

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from surefoot._fleet.frames import Frame
 from surefoot._forecasting.forecast import Forecast
 from surefoot._shared.arrays import Data, Floats
+from surefoot._shared.marks import Marks
 from surefoot.plot._fleet import _axis, _chosen, _key_columns, _title
 from surefoot.plot._streams import _times
 
@@ -74,7 +75,7 @@ def _series_of(explained: Forecast | Data) -> dict[Any, tuple[Any, Mapping[Any, 
         raise ValueError("explained has no column 'base'; pass a frame that Fleet.explain returned")
     id_cols, time_col = _key_columns(explained, "explained", "median", "Fleet.explain")
     names = frame.columns[frame.columns.index("base") :]
-    table = frame.read(id_cols, time_col, dict.fromkeys(names, ()))[1]
+    table = frame.read(id_cols, time_col, dict.fromkeys(names, Marks()))[1]
     return {
         key: (
             _axis(table.instants[table.stamp[rows]], table),

@@ -11,6 +11,7 @@ from surefoot._shared.arrays import Data, Floats, as_vector
 from surefoot._shared.labels import is_pandas
 from surefoot._shared.trace import Trace
 from surefoot._soft_sensing.estimate import Estimate
+from surefoot._soft_sensing.readings import Reader, stamped
 
 
 def trace(
@@ -81,14 +82,15 @@ def estimate(
 ) -> Axes:
     """Draw a soft sensor's estimates and their interval, and mark the rows with bad inputs.
 
-    The view fits the estimates. A lab value far beyond them is a cross on the edge.
+    The view fits the estimates. A result that looked wild is a red cross, and one beyond the view
+    is drawn on its edge.
 
     Parameters
     ----------
     estimate : Estimate
         From `SoftSensor.run`.
-    y : array-like of shape (n,), optional
-        The lab values, as that call got them.
+    y : array-like, optional
+        Values to draw in place of the lab's results: one for each row, or a Series with stamps.
     last : int, optional
         How many rows to show, from the end; by default all.
     ax : matplotlib.axes.Axes, optional
@@ -100,27 +102,42 @@ def estimate(
     if np.ndim(estimate.prediction) == 0:
         raise ValueError("estimate is of one row; pass what SoftSensor.run returned")
     count = len(estimate.prediction)
-    labels = np.full(count, np.nan) if y is None else as_vector(y, "y")
-    if len(labels) != count:
-        raise ValueError(f"y has {len(labels)} values; pass {count}, with NaN between labs")
-    if is_pandas(y) and estimate.index is not None and not y.index.equals(estimate.index):
-        raise ValueError("y and estimate have different indexes; pass y.reindex(estimate.index)")
-    rows = _last_rows(last, count)
-    times, prediction = _times(estimate.index, np.arange(count))[rows], estimate.prediction[rows]
+    rows, all_times = _last_rows(last, count), _times(estimate.index, np.arange(count))
+    times, prediction = all_times[rows], estimate.prediction[rows]
+    labels = np.full(count, np.nan) if estimate.labels is None else estimate.labels
+    is_wild = np.zeros(count, bool) if estimate.wild_labels is None else estimate.wild_labels
     ax = ax or plt.subplots(figsize=(9, 3.5), layout="constrained")[1]
     _draw_band(ax, times, estimate.lower[rows], estimate.upper[rows], "C0", "interval")
     ax.plot(times, prediction, color="C0", linewidth=1, label="estimate")
-    shown = _fit_view(ax, prediction, labels[rows])
-    if y is not None:
-        far = np.abs(shown - labels[rows]) > 0
-        ax.plot(times, np.where(far, np.nan, shown), "o", color="0.2", markersize=3, label="lab")
-        if far.any():
-            ax.plot(times[far], shown[far], "x", color="C3", markersize=5, label="lab, off scale")
+    shown = _fit_view(ax, prediction, (labels if y is None else _on_rows(y, estimate))[rows])
+    ax.plot(
+        times, np.where(is_wild[rows], np.nan, shown), "o", color="0.2", markersize=3, label="lab"
+    )
+    if (doubted := is_wild[rows]).any():
+        crosses = _fit_view(ax, prediction, labels[rows][doubted])
+        ax.plot(times[doubted], crosses, "x", color="C3", markersize=7, label="wild lab")
     bad = times[estimate.bad_inputs[rows].any(axis=1)]
     along_axis = ax.get_xaxis_transform()
     ax.plot(bad, np.zeros(len(bad)), "|", color="C3", transform=along_axis, label="bad input")
     ax.legend(loc="upper left", ncols=5, fontsize="small")
     return ax
+
+
+def _on_rows(y: Data, estimate: Estimate[Floats]) -> Floats:
+    """Stamped values go to the nearest rows."""
+    values = as_vector(Reader().table(y := stamped(y), "y", is_new=False)[0], "y")
+    index, count = estimate.index, len(estimate.prediction)
+    if is_pandas(y) and index is not None and not y.index.equals(index):
+        if index.dtype.kind != "M" or y.index.dtype.kind != "M":
+            raise ValueError(
+                "y and estimate have different indexes; leave y out for the lab's results"
+            )
+        on_rows, order, is_given = np.full(count, np.nan), index.argsort(), ~np.isnan(values)
+        on_rows[order[index[order].get_indexer(y.index[is_given], "nearest")]] = values[is_given]
+        return on_rows
+    if len(values) != count:
+        raise ValueError(f"y has {len(values)} values; pass {count}, with NaN between labs")
+    return values
 
 
 def _last_rows(last: int | None, default: int) -> slice:

@@ -12,9 +12,9 @@ TunedFilter line(const Tuning& tuning = {}) {
   return {Network({1, 1}, "tanh", false), settings, tuning, {0, 0}, {1, 1}};
 }
 
-void step(TunedFilter& filter, double x, double y, double excitation = 1) {
+void step(TunedFilter& filter, double x, double y) {
   filter.look(&x);
-  filter.learn(&y, excitation);
+  filter.learn(&y);
 }
 
 void train(TunedFilter& filter, double noise, int count) {
@@ -26,12 +26,6 @@ void train(TunedFilter& filter, double noise, int count) {
 }
 
 double predict(TunedFilter& filter, double x) { return *filter.look(&x); }
-
-// C, the part of the predictive variance that comes from the weights.
-double weight_variance(TunedFilter& filter, double x) {
-  filter.look(&x);
-  return filter.variance() - filter.noise().variance;
-}
 
 }  // namespace
 
@@ -66,11 +60,27 @@ TEST(the_noise_keeps_to_its_floor_and_is_fixed_at_a_rate_of_zero) {
   CHECK(second.noise().variance == 1);
 }
 
-TEST(process_noise_does_not_wind_up_a_weight_that_sees_no_input) {
-  Tuning tuning;
-  tuning.process_noise = 0.01;
-  TunedFilter filter = line(tuning);
-  train(filter, 0.1, 100);
-  for (int i = 0; i < 2000; ++i) step(filter, 0, -1);
-  CHECK_NEAR(weight_variance(filter, 100) / (100 * 100), 1, 0.02);  // The slope's prior.
+TEST(a_wider_filter_goes_on_as_the_narrow_one_while_its_new_input_is_zero) {
+  FilterSettings forms[4];
+  forms[1].dtype = "float32";
+  forms[2].method = "information";
+  forms[3].rank = 4;
+  for (FilterSettings& settings : forms) {
+    const auto make = [&](surefoot::Index inputs) {
+      const Network network({inputs, 3, 1}, "tanh", true);
+      Random random(0);
+      return TunedFilter(network, settings, {}, network.initial_weights(random),
+                         std::vector<double>(network.n_weights(), 0.3));
+    };
+    TunedFilter narrow = make(1), wide = make(2);
+    train(narrow, 0.1, 50);
+    wide.take_over(narrow, 0);
+    for (const double x : {0.3, -2.0, 1.5}) {
+      const double both[] = {0, x}, y = x * x;
+      CHECK_NEAR(*wide.look(both), *narrow.look(&x), 1e-5);
+      CHECK_NEAR(wide.variance(), narrow.variance(), 1e-5);
+      wide.learn(&y);
+      narrow.learn(&y);
+    }
+  }
 }

@@ -16,8 +16,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import surefoot.dask
 from reference.elm_tables import orders
 from surefoot import ELMClassifier, ELMRegressor
-from surefoot._elms.cells import Form, Kind
-from surefoot._elms.columns import read_table
+from surefoot._tables.cells import Form, Kind
+from surefoot._tables.columns import read_table
 from surefoot.core import Elm
 from surefoot.intervals import coverage
 

@@ -15,10 +15,10 @@ from sklearn.utils import get_tags
 
 import surefoot.dask
 from surefoot import ELMClassifier, ELMRegressor, KalmanMLPRegressor
-from surefoot._elms.cells import Kind
-from surefoot._elms.columns import read_table
 from surefoot._elms.compiled import level_codes
-from surefoot._elms.forms import merge_surveys, settle, survey
+from surefoot._tables.cells import Kind
+from surefoot._tables.columns import read_table
+from surefoot._tables.forms import merge_surveys, settle, survey
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

@@ -38,8 +38,8 @@ def test_shifts_and_peaks_that_recur_stay(extra):
 
 def test_options_reach_the_forecaster():
     burst = Y + 100 * ((T >= 400) & (T < 405))
-    assert changed(burst) == []
-    assert changed(burst, max_burst=5) == [*range(400, 405)]
+    assert changed(burst, max_burst=1) == []
+    assert changed(burst) == [*range(400, 405)]
     assert changed(np.where(burst > Y, -1, Y), missing_values=-1) == [*range(400, 405)]
     assert changed(Y + 100 * (T == 400), outlier_threshold=np.inf) == []
     with pytest.raises(TypeError, match="sesaon"):

@@ -103,7 +103,7 @@ def test_a_regular_index_comes_back_without_a_warning(index):
         ({"max_burst": 0}, "max_burst must be from 1"),
         ({"outlier_threshold": np.nan}, "outlier_threshold must be"),
         ({"dof": -1}, "dof must be positive, got -1"),
-        ({"missing_values": "n/a"}, "missing_values must be a number, got 'n/a'"),
+        ({"missing_values": [None]}, "missing_values must be numbers or text, got None"),
         ({"hidden_layer_sizes": (0,)}, "hidden_layer_sizes must be positive"),
         ({"hidden_layer_sizes": (2,) * 50}, "50 layers"),
         ({"hidden_layer_sizes": (450, 450)}, "limit of 5000.*rank"),

@@ -1,11 +1,13 @@
 """What the table of dirty data in docs/forecasting.md says, where no other test holds it."""
 
+import os
+
 import numpy as np
 import pytest
 
 from .streams import mae, model, noise, series
 
-pytestmark = pytest.mark.parametrize("seed", range(3))
+pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("SUREFOOT_SEEDS", "3"))))
 
 
 def flagged(trace, start=100):
@@ -56,3 +58,10 @@ def test_bounds_widen_in_a_spell_of_noise_and_predictions_recover(seed):
     width = trace.upper - trace.lower
     assert width[660:700].min() > 20 * width[599]
     assert mae(trace.prediction[730:780], y[730:780]) < 2 * mae(calm.prediction[730:], y[730:])
+
+
+def test_bounds_hold_at_the_restart_after_a_reading_has_decayed(seed):
+    running = 50 + 10 * np.sin(np.arange(1440) * np.pi / 12) + noise(1440, seed)
+    y = np.r_[running[:1200], 50 * 0.9 ** np.arange(720), running[1200:]]
+    trace = model(season=24).run(y)
+    assert ((trace.lower <= y) & (y <= trace.upper))[1920:2020].mean() > 0.75

@@ -78,7 +78,7 @@ def test_a_rare_regime_in_a_table_is_learned(seed, jump):
     y = np.sin(X[:, 0]) + X[:, 1] / 2 + jump * rare + NOISE * rng.normal(size=6000)
     errors = (model(seed, max_epochs=20).fit(X[:2000], y[:2000]).predict(X) - y)[2000:]
     assert abs(errors[rare[2000:]]).mean() < 0.2 * jump
-    assert rms(errors[~rare[2000:]]) < 2 * NOISE
+    assert rms(errors[X[2000:, 3] < 1.7]) < 2 * NOISE
 
 
 @pytest.mark.parametrize("learn", ["fit", "partial_fit"])

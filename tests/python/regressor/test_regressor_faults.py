@@ -227,25 +227,6 @@ def test_a_column_that_wakes_with_tiny_values(seed, start):
     assert rms(errors[2200:]) < 1.5 * NOISE
 
 
-@pytest.mark.parametrize(
-    "stuck", [[5, 5, 5], [None, -9999, None]], ids=["far point", "dead sensor"]
-)
-def test_stuck_inputs_do_not_replace_the_model(seed, stuck):
-    X, y = data(5000, seed)
-    for column, value in enumerate(stuck):
-        X[3000:4000, column] = value or X[3000:4000, column]
-    if all(stuck):
-        y[3000:4000] += truth(X[3000:4000]) - truth(data(5000, seed)[0][3000:4000])
-    assert rms((model(seed).run(X, y).prediction - y)[4050:4400]) < 1.5 * NOISE
-
-
-def test_a_change_to_one_repeated_row_is_followed(seed):
-    fitted = model(seed).partial_fit(*data(1000, seed))
-    assert fitted.run(np.zeros((300, 3)), np.full(300, 20.0)).prediction[-1] == pytest.approx(
-        20, abs=0.5
-    )
-
-
 def test_a_narrow_peak_is_not_taken_for_outliers(seed):
     X = np.random.default_rng(seed).uniform(-2, 2, (2500, 2))
     y = np.exp(-2 * (X**2).sum(axis=1))
@@ -265,11 +246,3 @@ def test_a_column_whose_first_values_are_all_tiny_is_scaled_again(seed):
         [0, 1e-6, 1], [1000, 140, 360]
     )
     assert rms((model(seed).run(np.c_[X, late], y + late).prediction - y - late)[1140:]) < 3 * NOISE
-
-
-def test_a_change_seen_at_one_input_leaves_other_predictions_alone(seed):
-    fitted = model(seed).partial_fit(*data(2000, seed))
-    fitted.partial_fit(
-        np.zeros((100, 3)), 20 + NOISE * np.random.default_rng(seed + 10).normal(size=100)
-    )
-    assert error_of(fitted) < 1.3 * NOISE

@@ -38,7 +38,7 @@ def test_features_go_by_name():
     assert model.predict_one({"b": 1, "unseen": 5}) == model.predict_one({"b": 1})
     with pytest.raises(ValueError, match="feature 'a' of x is 'high'"):
         model.learn_one({"a": "high"}, 0)
-    with pytest.raises(ValueError, match='absent must be "last" or "zero"'):
+    with pytest.raises(ValueError, match='absent must be "auto", "last" or "zero"'):
         KalmanMLPRegressor(absent="mean").learn_one({"a": 1}, 0)
 
 
@@ -58,8 +58,9 @@ def shops():
         yield "abcd"[shop], [1, 5, -3, 9][shop] + 0.1 * rng.normal()
 
 
-def test_categories_that_come_late_are_learned():
-    model = preprocessing.OneHotEncoder() | KalmanMLPRegressor((5,), seed=0)
+@pytest.mark.parametrize("drop_zeros", [False, True])
+def test_categories_that_come_late_are_learned(drop_zeros):
+    model = preprocessing.OneHotEncoder(drop_zeros=drop_zeros) | KalmanMLPRegressor((5,), seed=0)
     assert late_error(model, (({"shop": shop}, y) for shop, y in shops())) < 0.12
 
 
@@ -107,12 +108,16 @@ def test_a_model_without_hidden_layers_is_cloned():
         assert (clone.hidden_layer_sizes, clone.seed) == ((), 3)
 
 
-def test_samples_that_teach_nothing_are_not_kept_for_a_new_feature():
-    model = KalmanMLPRegressor(seed=0)
-    for a in np.sin(np.arange(300)):
-        model.learn_one({"a": a}, 2 * a)
-    model.learn_one({"a": 0.5}, np.array([1.0]))
-    for a in np.sin(np.arange(1000)):
-        model.learn_one({"a": a}, np.nan)
-    model.learn_one({"a": 1, "b": 2}, 2.0)
-    assert model.predict_one({"a": -0.5}) == pytest.approx(-1, abs=0.1)
+@pytest.mark.parametrize("options", [{}, {"rank": 10}, {"hidden_layer_sizes": (8, 4)}])
+def test_a_new_feature_forgets_nothing(options):
+    model, rng = KalmanMLPRegressor(seed=0, **options), np.random.default_rng(0)
+    for x in rng.uniform(-3, 3, 1500):
+        model.learn_one({"x": x}, 5 * np.sin(x) + 50 * (x < -2.5) + rng.normal(0, 0.1))
+    grid = np.linspace(-3, 1, 30)
+    before = [model.predict_one({"x": x}) for x in grid]
+    model.learn_one({"x": 2.5, "new": 0.3}, np.nan)
+    np.testing.assert_allclose([model.predict_one({"x": x}) for x in grid], before)
+    for x, new in zip(rng.uniform(2, 3, 500), rng.normal(size=500), strict=True):
+        model.learn_one({"x": x, "new": new}, 5 * np.sin(x) + rng.normal(0, 0.1))
+    after = [model.predict_one({"x": x, "new": 0.3}) for x in grid]
+    assert np.median(abs(np.subtract(after, before))) < 0.3

@@ -156,11 +156,11 @@ def test_rows_of_next_to_no_weight_are_no_lasting_change():
 
 
 @pytest.mark.parametrize("learn", ["fit", "partial_fit"])
-def test_coefficients_that_leave_out_the_working_rows_say_so(learn):
+def test_rows_of_two_kinds_have_no_coefficients(learn):
     rng = np.random.default_rng(0)
     is_on = np.arange(2400) % 24 < 8
     X = np.where(is_on[:, None], rng.normal(5, 1, (2400, 2)), rng.normal(0, 0.001, (2400, 2)))
     y = np.where(is_on, X @ [1, 2] + rng.normal(0, 0.1, 2400), rng.normal(0, 0.001, 2400))
     fitted = getattr(model(hidden_layer_sizes=()), learn)(X, y)
-    with pytest.warns(UserWarning, match="only the usual rows"):
-        assert fitted.coef_.shape == (2,)
+    with pytest.raises(AttributeError, match="two kinds"):
+        _ = fitted.coef_

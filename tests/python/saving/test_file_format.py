@@ -115,7 +115,7 @@ SAME_STATE = [p for p in sorted(HERE.glob("format-1/*.surefoot")) if "forecaster
 @pytest.mark.parametrize("old", SAME_STATE, ids=lambda p: p.stem)
 def test_a_file_is_at_most_a_tenth_larger_than_in_format_1(old, tmp_path):
     surefoot.load(old).save(tmp_path / "new")
-    assert (tmp_path / "new").stat().st_size <= 1.1 * old.stat().st_size + 200  # for new options
+    assert (tmp_path / "new").stat().st_size <= 1.1 * old.stat().st_size + 900  # for new fields
 
 
 def test_every_flipped_bit_is_noticed(any_format):

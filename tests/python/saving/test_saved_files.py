@@ -124,9 +124,8 @@ def test_every_kind_has_a_file_in_the_current_format():
     assert kinds(f"format-{current_version()}") == kinds("format-*")
 
 
-def test_an_old_river_model_does_not_forget_in_silence_at_a_new_feature():
+def test_an_old_river_model_takes_a_new_feature():
     model, sample = open_file(HERE / "format-1" / "river.pickle"), {"a": 0.5, "b": 0.5}
     before = model.predict_one(sample)
-    with pytest.raises(ValueError, match="new feature"):
-        model.learn_one(sample | {"c": 1.0}, 0.0)
-    assert model.predict_one(sample) == before
+    model.learn_one(sample | {"c": 2.0}, np.nan)
+    assert model.predict_one(sample) == pytest.approx(before)

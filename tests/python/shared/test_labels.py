@@ -68,8 +68,8 @@ MODELS = {
     ),
     "soft_sensor": Use(
         lambda: surefoot.SoftSensor(max_delay=5, random_state=0),
-        run,
-        lambda m, X: pickle.loads(pickle.dumps(m)).run(X, Y).prediction,
+        lambda m, X, y: m.run(X, y, 1),
+        lambda m, X: pickle.loads(pickle.dumps(m)).run(X, Y, 1).prediction,
         lambda m, x, y: m.update(x),
     ),
     "regressor": Use(lambda: surefoot.KalmanMLPRegressor((), random_state=0), run, predict, update),
@@ -287,11 +287,14 @@ def test_a_target_of_another_name_gets_a_warning(name, series, tmp_path):
 )
 @pytest.mark.parametrize("name", MODELS)
 def test_the_same_labels_in_another_order_are_refused(name, of_x, of_y, pair):
+    if name == "soft_sensor" and of_x is DAYS:
+        of_x, of_y, pair = pd.Index([*map("r{}".format, range(80))]), None, "row 0 is r0"
+        of_y = of_x[::-1]  # Its results go by their stamps.
     with pytest.raises(ValueError, match=f"different indexes.*{pair}"):
         taught(name, pd.DataFrame(X, of_x), pd.Series(Y, of_y))
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", sorted({*MODELS} - {"soft_sensor"}))
 def test_other_labels_get_a_warning(name):
     with warnings.catch_warnings(action="ignore"), pytest.warns(match="different indexes.*01-08"):
         taught(name, pd.DataFrame(X, DAYS + pd.Timedelta(days=7)), pd.Series(Y, DAYS))
@@ -371,16 +374,8 @@ def test_a_missing_label_is_no_class_and_no_group(labels):
 TIMED = pl.DataFrame({"when": DAYS.to_numpy(), "a": X[:, 0], "b": X[:, 1]})
 
 
-def test_the_new_models_refuse_a_polars_column_of_times():
-    refuses(MODELS["soft_sensor"].make(), run, TIMED, Y, match="times in column 'when'")
-    refuses(MODELS["soft_sensor"].make(), lambda m: m.update(TIMED[:1]), match="'when'")
+@pytest.mark.parametrize("name", ["forecaster", "regressor", "filter"])
+def test_a_polars_column_of_times_is_no_number(name):
+    refuses(MODELS[name].make(), MODELS[name].learn, TIMED, Y, match="times in column 'when'")
     with pytest.raises(TypeError, match="times in column 'when'"):
         surefoot.clean(TIMED)
-
-
-@pytest.mark.parametrize("name", ["forecaster", "regressor", "elm"])
-def test_the_others_warn_of_it_and_read_every_unit_alike(name):
-    in_ms = TIMED.with_columns(pl.col("when").dt.cast_time_unit("ms"))
-    with pytest.warns(UserWarning, match="times in column 'when'"):
-        answers = [MODELS[name].ask(taught(name, TIMED), table) for table in (TIMED, in_ms)]
-    assert_array_equal(*answers)

@@ -77,7 +77,7 @@ model = surefoot.core.KalmanFilter(network, network.initial_weights(0), p0=1, q0
 learn = lambda: model.run(X, y)""",
     "regressor": "model = surefoot.KalmanMLPRegressor((300,)); learn = lambda: model.fit(X, y)",
     "forecaster": "model = surefoot.Forecaster(100); learn = lambda: model.run(y)",
-    "soft_sensor": "model = surefoot.SoftSensor(); learn = lambda: model.run(np.tile(X, 8), y)",
+    "soft_sensor": "model = surefoot.SoftSensor(); learn = lambda: model.run(np.tile(X, 8), y, 1)",
     "elm": "model = surefoot.ELMRegressor(4000, n_jobs=2); learn = lambda: model.fit(X, y)",
     "fleet": """
 import pandas as pd

@@ -80,10 +80,10 @@ def test_an_older_label_does_not_replace_the_one_that_is_held():
         (lambda m: m.label([1.0, 2.0]), ValueError, "y has 2 values"),
         (lambda m: m.update([1.0, 2.0]), ValueError, "x has 2 input.*learned with 3"),
         (lambda m: m.update(FRAME.iloc[0, ::-1]), ValueError, "x has the columns"),
-        (lambda m: m.run(FRAME.iloc[:, ::-1], LAB), ValueError, "X has the columns"),
-        (lambda m: m.run(X[:, :2], LAB), ValueError, "X has 2 input"),
-        (lambda m: m.run(X, LAB[::EVERY]), ValueError, "1200 row.*y has 120"),
-        (lambda m: m.run(FRAME, pd.Series(LAB, TIMES).dropna()), ValueError, "reindex"),
+        (lambda m: m.run(FRAME.iloc[:, ::-1], LAB, 1), ValueError, "X has the columns"),
+        (lambda m: m.run(X[:, :2], LAB, 1), ValueError, "X has 2 input"),
+        (lambda m: m.run(X, LAB[::EVERY], 1), ValueError, "1200 row.*y has 120"),
+        (lambda m: m.run(X, LAB), ValueError, "delay is missing"),
         (lambda m: m.run(X, LAB, delay=0), ValueError, "delay.*0"),
         (lambda m: m.run(X, LAB, delay=301), ValueError, "delay.*301"),
         (lambda m: setattr(m, "max_delay", 5), AttributeError, "read-only"),
@@ -91,7 +91,7 @@ def test_an_older_label_does_not_replace_the_one_that_is_held():
 )
 def test_a_refused_call_changes_nothing(call, kind, message):
     model = SoftSensor(max_delay=300, random_state=0)
-    model.run(FRAME[:200], LAB[:200])
+    model.run(FRAME[:200], LAB[:200], 1)
     before = pickle.dumps(model)
     with pytest.raises(kind, match=message):
         call(model)
@@ -117,17 +117,6 @@ def test_names_come_from_the_first_row_that_is_taken():
 def test_a_record_without_labels_gets_a_warning():
     with pytest.warns(UserWarning, match="no label had arrived"):
         replay(X, np.full(len(X), np.nan))
-
-
-@pytest.mark.filterwarnings("error")
-def test_filled_labels_get_a_warning_whose_remedies_work():
-    held, zeros = pd.Series(LAB).ffill(), np.nan_to_num(LAB)
-    for filled in (held, zeros):
-        with pytest.warns(UserWarning, match="of the 1200 labels in y repeat the row before"):
-            replay(X, filled)
-    right = numbers(replay(X, LAB))
-    assert_array_equal(numbers(replay(X, held.where(held != held.shift()))), right)
-    assert_array_equal(numbers(replay(X, zeros, missing_values=0)), right)
 
 
 def test_frames_give_the_same_numbers_with_their_names():
@@ -172,17 +161,19 @@ def test_the_plot_shows_estimates_labels_and_bad_rows():
     dirty, lab = FRAME.copy(), LAB.copy()
     dirty.iloc[1150, 0], lab[1100] = np.nan, 1e6
     found = replay(dirty, lab)
-    ax = plot.estimate(found, lab, last=200)
+    ax = plot.estimate(found, last=200)
     lines = {line.get_label(): line for line in ax.lines}
     assert_array_equal(lines["estimate"].get_ydata(), found.prediction[-200:])
     assert_array_equal(lines["lab"].get_ydata(), np.where(lab < 1e6, lab, np.nan)[-200:])
-    assert list(lines["lab, off scale"].get_xdata()) == [TIMES[1100]]
-    assert lines["lab, off scale"].get_ydata()[0] < ax.get_ylim()[1] < 10
+    assert list(lines["wild lab"].get_xdata()) == [TIMES[1100]]
+    assert lines["wild lab"].get_ydata()[0] < ax.get_ylim()[1] < 10
+    stamped = plot.estimate(found, pd.Series(lab, TIMES).dropna()[::-1], last=200)
+    assert_array_equal(stamped.lines[1].get_ydata(), lines["lab"].get_ydata())
     assert list(lines["bad input"].get_xdata()) == [TIMES[1150]]
     with pytest.raises(ValueError, match="y has 3 values"):
         plot.estimate(found, lab[:3])
     with pytest.raises(ValueError, match="different indexes"):
-        plot.estimate(found, pd.Series(lab, TIMES)[::-1])
+        plot.estimate(found, pd.Series(lab))
     with pytest.raises(ValueError, match="one row"):
         plot.estimate(SoftSensor().update([1.0]))
     plt.close("all")

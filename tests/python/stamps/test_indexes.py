@@ -42,7 +42,8 @@ def table(index):
 
 def run(model, X):
     y = X["a"] + X["b"]
-    found = model.run(y, X) if isinstance(model, surefoot.Forecaster) else model.run(X, y)
+    given = {surefoot.Forecaster: (y, X), surefoot.SoftSensor: (X, y, 1)}.get(type(model), (X, y))
+    found = model.run(*given)
     assert found.index.equals(X.index)
     return found.prediction
 
@@ -263,5 +264,5 @@ def test_a_soft_sensor_learns_labels_that_come_with_a_later_overlap():
     y, model = (X["a"] + 30 * (np.arange(600) > 200))[::5].reindex(X.index), surefoot.SoftSensor()
     for end in range(60, 601, 20):
         rows = X.index[end - 60 : end]
-        found = model.run(X.loc[rows], y[rows].mask(rows >= rows[-20]))
+        found = model.run(X.loc[rows], y[rows].mask(rows >= rows[-20]), 1)
     assert abs(found.prediction[-20:] - X["a"][-20:] - 30).mean() < 1

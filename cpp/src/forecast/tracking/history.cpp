@@ -23,10 +23,7 @@ constexpr double kRangeDrift =
 }  // namespace
 
 History::History(Index lags, Cycles cycles, Index horizon)
-    : lags_(lags),
-      probe_(lags),
-      spare_(lags),
-      season_(cycles, horizon + lags + StuckDetector::kRepeats) {}
+    : lags_(lags), probe_(lags), season_(cycles, horizon + lags + StuckDetector::kRepeats) {}
 
 double History::added_variance(double response) const {
   if (unseen_ == 0) return doubt_ * response * response;
@@ -58,9 +55,9 @@ void History::restart(double level) {
   lags_.level = level;
   lags_.above_average = {};
   std::fill(lags_.steps.begin(), lags_.steps.end(), 0.0);
-  time_ = unseen_ = 0;
+  time_ = 0;
   season_.restart();
-  doubt_ = gap_variance_ = 0;
+  end_gap();
 }
 
 void History::extend(LagState& other, double value, const SeriesScale& scale) const {
@@ -72,27 +69,8 @@ void History::append(double value, const SeriesScale& scale) {
   season_.record(time_++, lags_.steps[0]);
 }
 
-void History::append_observation(double value, const Expectation& expected,
-                                 const SeriesScale& scale) {
-  const double error = value - expected.mean;
-  if (!uses_rule("later values correct the guesses")) {
-    doubt_ = 0;
-  } else if (unseen_ > 1) {
-    lags_.bridge(unseen_, error);
-    correct_season(unseen_);
-    doubt_ = 0;
-  } else if (probe()) {
-    doubt_ /= 1 + doubt_ * expected.response * expected.response;
-    const double share = doubt_ * expected.response * error / nudge_;
-    spare_ = lags_;
-    lags_.move_towards(probe_, share);
-    probe_.move_towards(spare_, -share);
-    correct_season(++doubt_age_);
-    extend(probe_, value, scale);
-    if (doubt_age_ > static_cast<Index>(lags_.steps.size())) doubt_ = 0;
-  }
-  unseen_ = 0;
-  gap_variance_ = 0;
+void History::append_observation(double value, const SeriesScale& scale) {
+  end_gap();
   append(value, scale);
 }
 
@@ -101,7 +79,6 @@ void History::append_guess(const Expectation& expected, const SeriesScale& scale
     probe_ = lags_;
     nudge_ = expected.deviation;
     doubt_ = 1;
-    doubt_age_ = 0;
     gap_variance_ = expected.widening * expected.widening - 1;
     extend(probe_, expected.mean + nudge_, scale);
   } else {
@@ -114,13 +91,12 @@ void History::append_guess(const Expectation& expected, const SeriesScale& scale
 
 // `run` is how many repeats this one makes. A flat stretch shorter than the season may be part of
 // it, like the night for a solar panel. A longer one is an outage, and is taken out again.
-void History::append_repeat(Index run, const SeriesScale& scale) {
+void History::append_repeat(double value, Index run, const SeriesScale& scale) {
   SeriesScale fixed = scale;
   fixed.centre_rate = 0;
   const Index outage = season_.period() + StuckDetector::kRepeats;
-  lags_.push(lags_.level, 0, fixed);
-  unseen_ = 0;
-  doubt_ = gap_variance_ = 0;
+  lags_.push(value, 0, fixed);
+  end_gap();
   if (run < outage || !uses_rule("an outage stays out of the season")) {
     season_.record(time_, 0);
   } else {
@@ -131,8 +107,7 @@ void History::append_repeat(Index run, const SeriesScale& scale) {
 
 void History::adopt(const LagState& other) {
   lags_ = other;
-  unseen_ = 0;
-  doubt_ = gap_variance_ = 0;
+  end_gap();
 }
 
 void History::read_again(const std::vector<double>& values, const std::vector<double>& known,
@@ -162,10 +137,9 @@ void History::follow_scale(double factor) {
   for (double& distance : lags_.above_average) distance *= std::min(factor, 1.0);
 }
 
-void History::correct_season(Index count) {
-  for (Index i = std::min(count, static_cast<Index>(lags_.steps.size())); i > 0; --i) {
-    season_.record(time_ - i, lags_.steps[i - 1]);
-  }
+void History::end_gap() {
+  unseen_ = 0;
+  doubt_ = gap_variance_ = 0;
 }
 
 void History::serialize(Archive& archive) {
@@ -174,10 +148,8 @@ void History::serialize(Archive& archive) {
   archive.part("season", season_);
   archive.field("time", time_);
   archive.field("unseen", unseen_);
-  archive.field("doubt_age", doubt_age_);
   archive.field("doubt", doubt_);
   archive.field("nudge", nudge_);
-
   archive.field("gap_variance", gap_variance_);
 }
 

@@ -2,8 +2,7 @@
 //
 // The doubt is measured with a probe: a second past in which the first guess was one deviation
 // higher. The gap g between the two predictions, in deviations, is the model's impulse response.
-// Its squares add up to the variance in a gap. After a single guess, each of the next errors e
-// corrects that guess, as a Kalman smoother would:  guess += v g e / (1 + v g²),  v /= 1 + v g².
+// Its squares add up to the variance in a gap.
 #pragma once
 
 #include "forecast/tracking/known_effects.hpp"
@@ -62,9 +61,9 @@ class History {
 
   // Each of these takes one step in time.
   void append(double value, const SeriesScale& scale);
-  void append_observation(double value, const Expectation& expected, const SeriesScale& scale);
+  void append_observation(double value, const SeriesScale& scale);
   void append_guess(const Expectation& expected, const SeriesScale& scale);
-  void append_repeat(Index run, const SeriesScale& scale);
+  void append_repeat(double value, Index run, const SeriesScale& scale);
 
   // Replaces the past by another telling of it.
   void adopt(const LagState& other);
@@ -83,17 +82,15 @@ class History {
   double added_variance(double response) const;
   double widen(double variance, double deviation, const SeriesScale& scale) const;
 
-  void correct_season(Index count);
+  void end_gap();
 
   LagState lags_;
   LagState probe_;
-  LagState spare_;  // Scratch, not state.
   Season season_;
   Index time_ = 0;
   Index unseen_ = 0;
-  Index doubt_age_ = 0;  // Steps since the guess in doubt.
-  double doubt_ = 0;     // v
-  double nudge_ = 1;     // How much higher the probe's guess is.
+  double doubt_ = 0;  // The first guess's variance, in units of an ordinary error's.
+  double nudge_ = 1;  // How much higher the probe's guess is.
   double gap_variance_ = 0;
 };
 

@@ -44,13 +44,6 @@ struct LagState {
   // series is.
   void shift_to(double value, const SeriesScale& scale);
 
-  // The last `count` values were guesses, and the next one missed by `error`. Spreads that miss
-  // evenly over the guesses and the step to come.
-  void bridge(Index count, double error);
-
-  // Adds share · (other − this), field by field.
-  void move_towards(const LagState& other, double share);
-
   // A predicted level, kept from running away when predictions feed on each other.
   double confine(double prediction, const SeriesScale& scale) const;
 

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/saved_ring.hpp"
 #include "support/ablation.hpp"
 
 namespace surefoot::detail {
 namespace {
 
-constexpr Index kKept = 128;
-constexpr Index kWidth = std::tuple_size_v<Looks> + kCauses;
 constexpr double kBandwidth = 0.7;    // Surprises that differ by a factor of 2 count as alike.
 constexpr double kUnlike = 25;        // A squared distance beyond which the weight is negligible.
 constexpr double kPriorWeight = 0.3;  // In surprises.
@@ -36,15 +35,14 @@ OutlierTypePrior::Precedent OutlierTypePrior::consult(const Looks& looks) const 
   const double shift = kShiftShare + kShiftSlope * spike;
   Odds odds = {spike, shift * (1 - spike), (1 - shift) * (1 - spike)};
   double total = 1;
-  for (std::size_t at = 0; at < entries_.size() && uses_rule("like surprises set the odds");
-       at += kWidth) {
+  for (Index age = 0; age < entries_.size() && uses_rule("like surprises set the odds"); ++age) {
+    const double* const entry = entries_.row(age);
     double distance = 0;
-    for (std::size_t i = 0; i < looks.size(); ++i) {
-      distance += (entries_[at + i] - looks[i]) * (entries_[at + i] - looks[i]);
-    }
+    for (std::size_t i = 0; i < looks.size(); ++i)
+      distance += (entry[i] - looks[i]) * (entry[i] - looks[i]);
     if (distance > kUnlike) continue;
     const double weight = std::exp(-distance / 2) / kPriorWeight;
-    for (std::size_t i = 0; i < kCauses; ++i) odds[i] += weight * entries_[at + looks.size() + i];
+    for (std::size_t i = 0; i < kCauses; ++i) odds[i] += weight * entry[looks.size() + i];
     total += weight;
   }
   for (double& probability : odds) probability /= total;
@@ -54,15 +52,11 @@ OutlierTypePrior::Precedent OutlierTypePrior::consult(const Looks& looks) const 
 }
 
 void OutlierTypePrior::add(const Looks& looks, const Odds& outcome) {
-  if (added_ < kKept) entries_.resize(entries_.size() + kWidth);
-  const auto entry = entries_.begin() + added_++ % kKept * kWidth;
-  std::copy(outcome.begin(), outcome.end(), std::copy(looks.begin(), looks.end(), entry));
+  std::copy(outcome.begin(), outcome.end(), std::copy(looks.begin(), looks.end(), entries_.push()));
 }
 
 void OutlierTypePrior::serialize(Archive& archive) {
-  archive.field("surprises", added_);
-  entries_.resize(std::min(added_, kKept) * kWidth);
-  archive.array("record", entries_);
+  serialize_ring(archive, entries_, "surprises", "record");
 }
 
 }  // namespace surefoot::detail

@@ -4,9 +4,9 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "io/archive.hpp"
+#include "support/ring.hpp"
 
 namespace surefoot::detail {
 
@@ -43,8 +43,9 @@ class OutlierTypePrior {
   void serialize(Archive& archive);
 
  private:
-  std::vector<double> entries_;  // (kept, 6): looks, then outcome
-  Index added_ = 0;
+  static constexpr Index kKept = 128;
+
+  Ring<double> entries_{kKept, std::tuple_size_v<Looks> + kCauses};  // Looks, and then outcome.
 };
 
 }  // namespace surefoot::detail

@@ -41,6 +41,12 @@ constexpr double kMaxSpread = 10;  // In typical steps, during a slide.
 constexpr double kSlack = 1.4;
 constexpr double kUsualErrorRate = 0.002;
 
+// A decay has settled once its steps have shrunk to this share of its first. With less, the scales
+// follow it further down, and the restart finds the bounds shut.
+constexpr double kSettled = 0.01;
+// A step that shrinks by a larger factor has followed a jump, and is no decay.
+constexpr double kFastestFade = 4;
+
 void follow(double& deviation, double value, double rate) {
   deviation +=
       rate * (kMeanToDeviation * std::min(std::abs(value), kLimit * deviation) - deviation);
@@ -49,8 +55,14 @@ void follow(double& deviation, double value, double rate) {
 }  // namespace
 
 bool RawChanges::see(double value) {
-  const bool repeated = values_ > 0 && value == last_;
-  if (values_ > 0 && !repeated) sizes_.add(value - last_);
+  const double change = values_ > 0 ? value - last_ : 0;
+  const bool is_fading = change != 0 && change_ / change >= 1 && change_ / change < kFastestFade;
+  const bool has_settled = is_fading && std::abs(change_) < kSettled * std::abs(first_change_) &&
+                           uses_rule("a reading that has settled is at rest");
+  if (!is_fading) first_change_ = change;
+  change_ = change;
+  const bool repeated = values_ > 0 && (change == 0 || has_settled);
+  if (values_ > 0 && !repeated) sizes_.add(change);
   last_ = value;
   ++values_;
   return repeated;
@@ -59,6 +71,8 @@ bool RawChanges::see(double value) {
 void RawChanges::serialize(Archive& archive) {
   sizes_.serialize(archive);
   archive.field("last_value", last_);
+  archive.field("change", change_);
+  archive.field("first_change", first_change_);
   archive.field("values", values_);
   archive.check(std::abs(last_) <= kLargestValue, "last_value");
 }

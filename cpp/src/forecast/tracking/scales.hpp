@@ -15,7 +15,7 @@ namespace surefoot::detail {
 // model has lost the series.
 class RawChanges {
  public:
-  // Returns whether the value repeats the last one.
+  // Returns whether the value repeats the last one. So does a filtered reading that has settled.
   bool see(double value);
 
   void correct_last(double value) { last_ = value; }
@@ -32,6 +32,8 @@ class RawChanges {
  private:
   SlidingScale sizes_;
   double last_ = 0;
+  // The last difference, and the first of the run in which each has shrunk and kept its sign.
+  double change_ = 0, first_change_ = 0;
   Index values_ = 0;
 };
 

@@ -7,11 +7,6 @@
 #include "support/statistics.hpp"
 
 namespace surefoot::detail {
-namespace {
-
-constexpr double kLargestScore = 1e12;
-
-}  // namespace
 
 SeriesStream::SeriesStream(const ForecasterOptions& options, Cycles cycles, Index columns)
     : lags_(options.lags),
@@ -47,15 +42,16 @@ double SeriesStream::half_width(double deviation) const {
 }
 
 double SeriesStream::score(double value, const Expectation& expected) const {
-  if (std::abs(value) > kLargestValue) return kLargestScore;
+  if (std::abs(value) > kLargestValue) return Calibration::kLargestScore;
   const double error = std::abs(value - expected.mean);
   // The edges of a square wave are too rare to move a robust deviation, yet they are no outliers.
   const double jumps = std::sqrt(tracker_.scales().jump_variance());
   // Calibration never sharpens the score: a flagged value must be one that the tracker doubted.
   const double stretch = std::max(calibration_.deviation(), 1.0) * effects_.phase_noise();
-  const double score =
-      error == 0 ? 0
-                 : std::min(error / std::hypot(stretch * expected.deviation, jumps), kLargestScore);
+  const double score = error == 0
+                           ? 0
+                           : std::min(error / std::hypot(stretch * expected.deviation, jumps),
+                                      Calibration::kLargestScore);
   return is_tracking_ || warmup_.can_judge() ? score : std::min(score, threshold_);
 }
 
@@ -80,7 +76,7 @@ Step SeriesStream::update(double given, const double* exog) {
                   is_outlier || std::isnan(value) ? prediction : value,
                   is_outlier};
 
-  const bool is_stuck = tracker_.is_stuck() && error == 0;
+  const bool was_stuck = tracker_.is_stuck();
   learn_effects(value, expected);
   if (is_tracking_) {
     tracker_.observe(value, expected, context, work_);
@@ -90,6 +86,7 @@ Step SeriesStream::update(double given, const double* exog) {
 
   // Intervals are for the series, not for its faults: an outlier counts only if it is followed.
   const bool counts = !std::isnan(value) && (!is_outlier || (is_tracking_ && follows()));
+  const bool is_stuck = was_stuck && tracker_.is_stuck();
   if (counts && !is_stuck && deviation > 0) calibration_.add(std::abs(error) / deviation);
   if (is_return) range_.forget_unsettled();
   if (counts || (follows() && !std::isnan(value))) range_.see(value);

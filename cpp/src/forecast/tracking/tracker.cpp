@@ -11,8 +11,7 @@ namespace surefoot::detail {
 namespace {
 
 constexpr double kSurpriseShare = 2.0 / 3;  // Of the outlier threshold.
-constexpr double kAbsurdJump = 100;         // In spreads.
-constexpr Index kFaultPatience = 3;   // Points held, at least, for an absurd jump or a known fault.
+constexpr Index kFaultPatience = 3;         // Points held, at least, for a known fault.
 constexpr Index kBreakingStrain = 6;  // Four surprises running. From there on none is held back.
 constexpr double kReturn = 4;  // A return is this many times nearer the former level than the new.
 
@@ -50,12 +49,12 @@ void Tracker::start(const Warmup::Summary& summary, const RawChanges& raw,
 }
 
 const LagState& Tracker::origin() const {
-  if (!is_pending() || pending_.lead() == kSpike) return history_.lags();
+  if (!is_holding() || pending_.lead() == kSpike) return history_.lags();
   return pending_.lead() == kShift ? pending_.shifted : pending_.shocked;
 }
 
 bool Tracker::follows() const {
-  return is_pending() ? pending_.lead() != kSpike : history_.unseen() == 0;
+  return is_holding() ? pending_.lead() != kSpike : mode_ != Mode::kBridging;
 }
 
 double Tracker::predict(const LagState& lags, const Exogenous& exogenous, StepScratch& work) const {
@@ -75,7 +74,7 @@ Expectation Tracker::expect_trusted(const Exogenous& exogenous, StepScratch& wor
 Expectation Tracker::expect(const StepContext& context, StepScratch& work) const {
   const Exogenous& exogenous = context.exogenous;
   Expectation expected =
-      is_pending() && follows()
+      is_holding() && follows()
           ? Expectation{predict(origin(), exogenous, work), scales_.deviation()}.widened(
                 exogenous.novelty())
           : expect_trusted(exogenous, work);
@@ -111,23 +110,25 @@ void Tracker::observe(double value, Expectation expected, StepContext context, S
   }
 
   if (std::isnan(value)) {
-    if (is_pending()) close(pending_.lead());
+    if (is_holding()) close(pending_.lead());
     history_.append_guess(expect_trusted(exogenous, work), scales_.series());
-    return;
+    return move(Event::kMissing);
   }
 
   const bool repeated = raw_.see(value);
   scales_.see_repeat(repeated);
-  if (is_pending()) {
+  if (is_holding()) {
     if (is_return(value, expected)) pending_.patience = 0;
-    if (judge(value, exogenous, work))
-      take(value, expect_trusted(exogenous, work), context, true, work);
+    judge(value, exogenous, work);
+    if (!is_holding()) take(value, expect_trusted(exogenous, work), context, true, work);
   } else if (repeated && stuck_.is_stuck() && context.known.total() == 0) {
-    history_.append_repeat(stuck_.run() + 1, scales_.series());
+    history_.append_repeat(value, stuck_.run() + 1, scales_.series());
+    move(Event::kLongRepeat);
   } else {
     take(value, expected, context, false, work);
   }
   stuck_.see(repeated && uses_rule("a sensor may be stuck"));
+  if (mode_ == Mode::kFollowing && stuck_.is_stuck()) move(Event::kLongRepeat);
 }
 
 void Tracker::learn(double value, const Expectation& expected, const StepScratch& work) {
@@ -147,15 +148,16 @@ void Tracker::take(double value, const Expectation& expected, const StepContext&
   strain_ = std::clamp<Index>(strain, 0, 2 * kBreakingStrain);
 
   // An error after a guess is partly the guess's, and learning from it can run away.
-  if (history_.unseen() == 0 && (has_inputs || !is_stuck())) learn(value, expected, work);
+  if (mode_ == Mode::kFollowing || (is_stuck() && has_inputs)) learn(value, expected, work);
   // A lone surprise may be a spike, and must not widen the bounds. A run of them must.
   if (!is_surprise || follows_surprise) scales_.see_error(error / expected.widening);
   if (value != history_.lags().level && std::isfinite(error / expected.widening)) {
     history_.follow_scale(scales_.slide(error / expected.widening, raw_.typical(), has_inputs));
   }
   if (is_surprise) return open(value, expected);
-  history_.append_observation(value, expected, scales_.series());
+  history_.append_observation(value, scales_.series());
   scales_.see_history(history_.lags());
+  move(Event::kOrdinary);
 }
 
 void Tracker::open(double value, const Expectation& expected) {
@@ -171,9 +173,7 @@ void Tracker::open(double value, const Expectation& expected) {
   pending_.odds = precedent.odds;
   pending_.is_habit = precedent.is_habit;
   // Where spikes are common, two alike in a row are likelier chance than a shift.
-  const bool is_fault =
-      (std::abs(jump) > kAbsurdJump * scale.spread && uses_rule("an absurd jump is held longer")) ||
-      (precedent.is_known_fault && uses_rule("a familiar fault is held longer"));
+  const bool is_fault = precedent.is_known_fault && uses_rule("a familiar fault is held longer");
   pending_.patience = std::max(score > threshold_ ? max_burst_ : 1, is_fault ? kFaultPatience : 1);
 
   const bool has_returned = is_return(value, expected);
@@ -196,10 +196,11 @@ void Tracker::open(double value, const Expectation& expected) {
   history_.append_guess(expected, scale);
   pending_.shifted = was_away ? former_ : history_.lags();
   pending_.shifted.shift_to(value, scale);
+  move(Event::kSurprise);
 }
 
-// Closes the pending outlier and returns true, or adds the value to it.
-bool Tracker::judge(double value, const Exogenous& exogenous, StepScratch& work) {
+// Closes the pending outlier, or adds the value to it.
+void Tracker::judge(double value, const Exogenous& exogenous, StepScratch& work) {
   const Expectation held = expect_trusted(exogenous, work);
   const std::array<double, kCauses> errors = {value - held.mean,
                                               value - predict(pending_.shifted, exogenous, work),
@@ -213,7 +214,7 @@ bool Tracker::judge(double value, const Exogenous& exogenous, StepScratch& work)
     history_.extend(pending_.shifted, value, scales_.series());
     history_.extend(pending_.shocked, value, scales_.series());
     history_.append_guess(held, scales_.series());
-    return false;
+    return move(Event::kStillUnclear);
   }
   const bool holds_together = std::abs(errors[kShift]) < std::abs(errors[kSpike]) / 2;
   if (!is_back && pending_.length > 1 && holds_together &&
@@ -224,9 +225,7 @@ bool Tracker::judge(double value, const Exogenous& exogenous, StepScratch& work)
   const Cause cause = likeliest(odds);
   type_prior_.add(pending_.looks, cause == kSpike && !is_back ? kUnclear : odds);
   if (is_back && !is_away(held) && raw_.changes() >= unsettled_until_) former_until_ = 0;
-
   close(cause);
-  return true;
 }
 
 void Tracker::close(Cause cause) {
@@ -239,6 +238,7 @@ void Tracker::close(Cause cause) {
     scales_.see_history(history_.lags());
   }
   pending_.length = 0;
+  move(cause == kSpike ? Event::kWasSpike : Event::kWasReal);
 }
 
 void Tracker::read_again(const std::vector<double>& values, const std::vector<double>& known) {
@@ -246,9 +246,13 @@ void Tracker::read_again(const std::vector<double>& values, const std::vector<do
   raw_.correct_last(values.back());
   pending_.length = strain_ = former_until_ = 0;
   stuck_ = {};
+  mode_ = Mode::kFollowing;
 }
 
 void Tracker::serialize(Archive& archive) {
+  auto mode = static_cast<Index>(mode_);
+  archive.field("mode", mode, 0, static_cast<Index>(Mode::kStuck));
+  if (archive.loading()) mode_ = static_cast<Mode>(mode);
   archive.part("model", model_);
   archive.part("history", history_);
   archive.part("changes", raw_);

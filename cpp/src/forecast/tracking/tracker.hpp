@@ -1,18 +1,13 @@
 // Decides what each observation is, and keeps the history that the one-step model predicts from.
 //
-//   a value that is   in the history               teaches
-//   ordinary          as it came                   in full
-//   missing           the prediction, as a guess   nothing
-//   a surprise        pending, until the next value tells a spike from a real move
-//                                                  as an error on the edge of the ordinary would
-//
-// While the sensor is stuck the prediction is the last value, and a repeat teaches nothing.
+// mode.hpp has its modes, and docs/methods/tracker.md the method.
 #pragma once
 
 #include <surefoot/forecaster.hpp>
 
 #include "forecast/tracking/history.hpp"
 #include "forecast/tracking/known_effects.hpp"
+#include "forecast/tracking/mode.hpp"
 #include "forecast/tracking/one_step_model.hpp"
 #include "forecast/tracking/outlier_type_prior.hpp"
 #include "forecast/tracking/pending_outlier.hpp"
@@ -41,7 +36,8 @@ class Tracker {
   const Scales& scales() const { return scales_; }
   const RawChanges& raw() const { return raw_; }
 
-  bool is_stuck() const { return stuck_.is_stuck() && history_.unseen() == 0; }
+  Mode mode() const { return mode_; }
+  bool is_stuck() const { return mode_ == Mode::kStuck; }
 
   // Whether it has been stuck for longer than a cycle, so that the season no longer applies.
   bool is_in_outage() const { return stuck_.run() > history_.season().period() && is_stuck(); }
@@ -66,7 +62,8 @@ class Tracker {
   void serialize(Archive& archive);
 
  private:
-  bool is_pending() const { return pending_.length > 0; }
+  bool is_holding() const { return mode_ == Mode::kHolding; }
+  void move(Event event) { mode_ = next_mode(mode_, event); }
   // Whether the prediction is outside the range that the series had before the last jump.
   bool is_away(const Expectation& expected) const;
   double predict(const LagState& lags, const Exogenous& exogenous, StepScratch& work) const;
@@ -76,19 +73,20 @@ class Tracker {
             bool follows_surprise, StepScratch& work);
   void learn(double value, const Expectation& expected, const StepScratch& work);
   void open(double value, const Expectation& expected);
-  bool judge(double value, const Exogenous& exogenous, StepScratch& work);
+  void judge(double value, const Exogenous& exogenous, StepScratch& work);
   void close(Cause cause);
 
   Index max_burst_;
   double surprise_;  // The score beyond which a value is held until the next one comes.
   double threshold_;
 
+  Mode mode_ = Mode::kFollowing;
   OneStepModel model_;
   History history_;
   RawChanges raw_;
   Scales scales_;
   OutlierTypePrior type_prior_;
-  PendingOutlier pending_;  // Open while its length is not 0.
+  PendingOutlier pending_;  // Of the mode kHolding.
   StuckDetector stuck_;
   Index strain_ = 0;  // Grows with each surprise that follows on another.
   LagState former_;   // Before the last jump, as is the next.

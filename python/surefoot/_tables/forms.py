@@ -11,8 +11,9 @@ from zlib import crc32
 
 import numpy as np
 
-from surefoot._elms import dates
-from surefoot._elms.cells import (
+from surefoot._shared.arrays import Data
+from surefoot._tables import dates
+from surefoot._tables.cells import (
     Form,
     Kind,
     folded,
@@ -24,9 +25,8 @@ from surefoot._elms.cells import (
     read_cell,
     text_of,
 )
-from surefoot._elms.columns import Column, blocks
-from surefoot._elms.quantities import NOTATIONS, Quantity, as_quantity, is_currency
-from surefoot._shared.arrays import Data
+from surefoot._tables.columns import Column, blocks
+from surefoot._tables.quantities import NOTATIONS, Quantity, as_quantity, is_currency
 
 #: A form is settled on this many distinct cells at most. All others must then fit it.
 _SAMPLE = 5000

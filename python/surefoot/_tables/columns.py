@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._elms import dates
-from surefoot._elms.cells import Form, Kind, is_mark, read_cell
 from surefoot._shared.arrays import Data, Floats, as_numbers
 from surefoot._shared.labels import column_names, is_pandas
 from surefoot._shared.options import Options
 from surefoot._shared.warn import warn
+from surefoot._tables import dates
+from surefoot._tables.cells import Form, Kind, is_mark, read_cell
 
 #: Rows that are read at once, which bounds the memory for their distinct texts.
 _BLOCK_ROWS = 50_000
@@ -112,7 +112,7 @@ def warn_of_words(X: Data, table: Floats, forms: Sequence[Form]) -> None:
     is_empty = [np.isnan(column).all() for column in table.T]
     if not any(is_empty):
         return
-    for column, form in compress(zip(_columns(X, slice(1)), forms, strict=True), is_empty):
+    for column, form in compress(zip(columns_of(X, slice(1)), forms, strict=True), is_empty):
         cell = column.cells.iloc[0]
         if isinstance(cell, str) and not is_mark(cell) and not cell[0].isdigit():
             warn(
@@ -123,14 +123,14 @@ def warn_of_words(X: Data, table: Floats, forms: Sequence[Form]) -> None:
 
 def describe_cell(X: Data, row: int, j: int) -> tuple[Any, Any]:
     """The name of a cell's column, and the cell as the user wrote it."""
-    column = _columns(X, slice(row, row + 1))[j]
+    column = columns_of(X, slice(row, row + 1))[j]
     return column.name, column.cells.tolist()[0]
 
 
 def blocks(X: Data) -> Iterator[tuple[slice, list[Column]]]:
     for start in range(0, max(len(X), 1), _BLOCK_ROWS):
         rows = slice(start, start + _BLOCK_ROWS)
-        yield rows, _columns(X, rows)
+        yield rows, columns_of(X, rows)
 
 
 def _misfit(cell: Any, form: Form, name: Any) -> ValueError:
@@ -152,7 +152,7 @@ def _rows(X: Data) -> Any:
     return np.array(X, dtype=object)
 
 
-def _columns(X: Data, rows: slice) -> list[Column]:
+def columns_of(X: Data, rows: slice = slice(None)) -> list[Column]:
     names = column_names(X)
     if is_pandas(X):
         parts = [cells for _, cells in X.iloc[rows].items()]

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from surefoot._elms import dates
 from surefoot._elms.compiled import level_codes
-from surefoot._elms.quantities import as_quantity
 from surefoot._shared.arrays import is_absent
+from surefoot._tables import dates
+from surefoot._tables.quantities import as_quantity
 
 #: What people write among numbers or dates for a missing cell.
 _MARKS = {"", ".", "?", "-", "--", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "missing"}

@@ -1,0 +1,171 @@
+#include "soft_sensor/lab_book.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+#include "robust/averages.hpp"
+#include "support/ablation.hpp"
+
+namespace surefoot::detail {
+namespace {
+
+// A record is filled forward if more than this share of its values repeat the one before. A lab
+// that reports few digits repeats itself too, but one of its values stands alone in fewer changes
+// than this.
+constexpr double kFilledShare = 0.4;
+constexpr Index kChangesPerSingle = 10;
+constexpr double kRepeatRate = 0.002;
+
+// An analyser reports at every row if more than this share of neighbouring rows differ. A result
+// that is filled forward for just one row gives a half.
+constexpr double kLiveShare = 0.6;
+
+// Padding takes this many votes. With fewer, chance would pass for it.
+constexpr Index kLeastVotes = 3;
+constexpr Index kMaxVotes = 12;  // More would keep a padding for long after it has ended.
+
+// Padding is far if it lies this many times further from a result than the result before does.
+constexpr double kFarPadding = 5;
+
+}  // namespace
+
+void LabHabits::see(Index row, double value) {
+  if (row < rows_[0]) return;
+  const bool is_repeat = value == values_[0];
+  if (rows_[0] >= 0) {
+    update_share(evidence_.repeat_share, is_repeat,
+                 averaging_rate(static_cast<double>(++evidence_.count), kRepeatRate));
+    evidence_.changes += !is_repeat;
+    evidence_.singles += !is_repeat && values_[0] != values_[1] && rows_[1] >= 0;
+  }
+  if (rows_[0] >= 0 && row == rows_[0] + 1) {
+    update_share(evidence_.live_share, !is_repeat,
+                 averaging_rate(static_cast<double>(++evidence_.neighbours), kRepeatRate));
+  }
+  if (!is_repeat && value == values_[1]) {
+    vote(row, value);
+  } else if (value != evidence_.padding && values_[0] != evidence_.padding) {
+    evidence_.votes /= 2;
+  }
+  rows_[1] = std::exchange(rows_[0], row);
+  values_[1] = std::exchange(values_[0], value);
+}
+
+// `value` has come on both sides of the last one.
+void LabHabits::vote(Index row, double value) {
+  const double result = values_[0], step = std::abs(result - lone_result_);
+  if (evidence_.votes == 0) evidence_.padding = value;
+  if (value != evidence_.padding) {
+    --evidence_.votes;
+    return;
+  }
+  lone_result_ = result;
+  if (step == 0) return;
+  const bool is_blank = row - rows_[1] <= 2 && (value == 0 || (value < 0 && result > 0));
+  const bool speaks_for = is_blank || std::abs(result - value) > kFarPadding * step;
+  evidence_.votes = std::clamp<Index>(evidence_.votes + (speaks_for ? 1 : -1), 0, kMaxVotes);
+}
+
+bool LabHabits::fills_forward() const {
+  return evidence_.changes >= kChangesPerSingle && evidence_.repeat_share > kFilledShare &&
+         kChangesPerSingle * evidence_.singles < evidence_.changes;
+}
+
+bool LabHabits::is_live() const {
+  return evidence_.live_share > kLiveShare && std::isnan(padding());
+}
+
+double LabHabits::padding() const {
+  return evidence_.votes >= kLeastVotes && uses_rule("padding is no result") ? evidence_.padding
+                                                                             : kNan;
+}
+
+void LabHabits::serialize(Archive& archive) {
+  archive.field("repeat_share", evidence_.repeat_share);
+  archive.field("count", evidence_.count);
+  archive.field("live_share", evidence_.live_share);
+  archive.field("neighbours", evidence_.neighbours);
+  archive.field("singles", evidence_.singles, 0, Archive::kMaxCount / kChangesPerSingle);
+  archive.field("changes", evidence_.changes);
+  archive.field("padding", evidence_.padding);
+  archive.field("votes", evidence_.votes, 0, kMaxVotes);
+  archive.field("last_row", rows_[0], -1);
+  archive.field("row_before", rows_[1], -1);
+  archive.array("values", values_, 2);
+  archive.field("lone_result", lone_result_);
+}
+
+void LabBook::look_ahead(const std::vector<LabResult>& results) {
+  LabHabits ahead = habits_;
+  for (const LabResult& result : results) ahead.see(result.row, result.value);
+  // Habits that are known need no second look, which would count the record twice.
+  if (ahead.fills_forward() > habits_.fills_forward() || ahead.is_live() > habits_.is_live() ||
+      std::isnan(ahead.padding()) < std::isnan(habits_.padding())) {
+    habits_.adopt(ahead);
+  }
+}
+
+LabBook::Result* LabBook::find(Index row, double value) {
+  for (auto [at, end] = results_.equal_range(row); at != end; ++at) {
+    if (at->second.value == value) return &at->second;
+  }
+  return nullptr;
+}
+
+LabBook::Entry LabBook::enter(Index row, double value) {
+  if (find(row, value)) return Entry::kSentTwice;
+  habits_.see(row, value);
+  if (value == padding()) return Entry::kNoResult;
+  if (const auto next = results_.lower_bound(row); next != results_.begin()) {
+    auto& [first_row, last] = *std::prev(next);
+    const bool is_next = row <= last.last_row + 1 || last.last_row > first_row;
+    const bool is_held = habits_.fills_forward() || (is_next && !habits_.is_live());
+    if (value == last.value && is_held &&
+        uses_rule("a result that is filled forward counts once")) {
+      last.last_row = std::max(last.last_row, row);
+      return Entry::kNoResult;
+    }
+  }
+  results_.emplace(row, Result{value, row});
+  return Entry::kNew;
+}
+
+Verdict& LabBook::verdict(Index row, double value) {
+  Result* const listed = find(row, value);
+  return (listed ? *listed : results_.emplace(row, Result{value, row})->second).verdict;
+}
+
+bool LabBook::may_have_had(Index row, Index rows) const {
+  return row < unlisted_rows_ || (row < rows - 1 - max_delay_ && row <= habits_.newest_row());
+}
+
+// The last one beyond reach stays, since it may still be filled forward.
+void LabBook::prune(Index rows) {
+  while (results_.size() > 1 && std::next(results_.begin())->first < rows - 1 - max_delay_)
+    results_.erase(results_.begin());
+}
+
+void LabBook::serialize(Archive& archive) {
+  archive.part("habits", habits_);
+  archive.field("unlisted_rows", unlisted_rows_);
+  std::vector<Index> spans;  // (results, 3): the first row, the last, and the verdict
+  std::vector<double> values;
+  for (const auto& [row, result] : results_) {
+    spans.insert(spans.end(), {row, result.last_row, static_cast<Index>(result.verdict)});
+    values.push_back(result.value);
+  }
+  archive.field("spans", spans);
+  archive.field("values", values);
+  archive.check(spans.size() == 3 * values.size(), "spans");
+  for (std::size_t i = 0; archive.loading() && i < values.size(); ++i) {
+    const Index* span = &spans[3 * i];
+    archive.check(0 <= span[0] && span[0] <= span[1] && span[1] <= Archive::kMaxCount &&
+                      0 <= span[2] && span[2] <= static_cast<Index>(Verdict::kWild),
+                  "spans");
+    results_.emplace(span[0], Result{values[i], span[1], static_cast<Verdict>(span[2])});
+  }
+}
+
+}  // namespace surefoot::detail
