@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21...3.31)
-project(surefoot VERSION 0.1.0 LANGUAGES CXX)
+project(surefoot VERSION 0.2.0 LANGUAGES CXX)
 
 option(SUREFOOT_ABLATION "Let benchmarks/ablation.py switch rules off; never ship this" OFF)
 option(SUREFOOT_AVX512 "Also compile the ELMs' kernels for AVX-512" ON)
@@ -60,6 +60,11 @@ set_target_properties(surefoot_objects PROPERTIES CXX_VISIBILITY_PRESET hidden
 if(SKBUILD OR BUILD_SHARED_LIBS OR NOT DEFINED BUILD_SHARED_LIBS)
   add_library(surefoot SHARED $<TARGET_OBJECTS:surefoot_objects>)
   target_link_libraries(surefoot PRIVATE Threads::Threads)
+  # Before 1.0 a minor release may change the ABI. A wheel cannot hold the links of a versioned name.
+  if(NOT SKBUILD)
+    set_target_properties(surefoot PROPERTIES VERSION ${PROJECT_VERSION}
+      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  endif()
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_link_options(surefoot PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
   endif()
@@ -70,7 +75,7 @@ endif()
 add_library(surefoot::surefoot ALIAS surefoot)
 target_compile_features(surefoot PUBLIC cxx_std_17)
 target_include_directories(surefoot
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include> $<INSTALL_INTERFACE:include>)
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 include(cmake/kernels.cmake)
 get_target_property(surefoot_kernels surefoot_objects SOURCES)

@@ -201,6 +201,16 @@ def fitted_rare_kind(seed: int) -> Figures:
     return predicted(model, X[2000:], y[2000:])
 
 
+def fitted_valve(seed: int) -> Figures:
+    """An input that is open or shut, and read with a little noise."""
+    X, y = surface(3000, seed)
+    is_open = extra(seed).random(3000) < 0.4
+    X = np.c_[X, is_open + extra(seed + 100).normal(0, 0.003, 3000)]
+    y += 20 * NOISE * is_open
+    model = KalmanMLPRegressor(random_state=seed).fit(X[:2000], y[:2000])
+    return predicted(model, X[2000:], y[2000:])
+
+
 def synthetic_streams() -> Iterator[Case]:
     cases: dict[str, Callable[[int], Figures]] = {
         "its first rows": first_rows,
@@ -264,6 +274,7 @@ def real_table(splits: list[tuple[Floats, ...]], is_spiked: bool, seed: int) -> 
 def tables(data: Path) -> Iterator[Case]:
     yield Case("working hours, in `fit`", fitted_machine)
     yield Case("a rare kind of rows, in `fit`", fitted_rare_kind)
+    yield Case("an input with two states, in `fit`", fitted_valve)
     for name in TABLES:
         splits = list(islice(uci_splits(data, name), 10))
         for is_spiked in (False, True):

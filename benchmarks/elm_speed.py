@@ -19,7 +19,7 @@ from common import Floats, best_seconds, geometric_mean, main, publish, uci_spli
 from elm_peers import CQR, UCI, hpelm_network
 from interpreter import RELEASE, interpreter
 from surefoot import ELMRegressor
-from surefoot.core import Elm
+from surefoot._elms.compiled import Elm
 
 plain = partial(ELMRegressor, 512, ridge=1e-3, adapt=False, interval=None, random_state=0)
 
@@ -196,7 +196,7 @@ def watched_fit(folder: Path, n: int) -> tuple[float, int]:
     """The seconds that a fit takes, and the most that its process grows meanwhile."""
     X, y = np.load(folder / "X.npy"), np.load(folder / "y.npy")
     process, sizes, start = psutil.Process(), [], time.perf_counter()
-    Elm(random_state=0).fit(
+    Elm(features="random").fit(
         X[:n], y[:n], progress=lambda *_: sizes.append(process.memory_info().rss)
     )
     return time.perf_counter() - start, max(sizes) - sizes[0]

@@ -2,7 +2,7 @@
 # path in src/ is its module's path in the package.
 set(cython_root ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE cython_sources CONFIGURE_DEPENDS RELATIVE ${cython_root} src/*.pyx)
-file(GLOB_RECURSE cython_headers CONFIGURE_DEPENDS RELATIVE ${cython_root} src/*.pxd src/*.pxi)
+file(GLOB_RECURSE cython_headers CONFIGURE_DEPENDS RELATIVE ${cython_root} src/*.pxd)
 
 # `cimport surefoot._bridge` looks for the declarations in a package folder.
 set(declarations ${PROJECT_BINARY_DIR}/pxd/surefoot)

@@ -1,10 +1,8 @@
-"""What every binding shares: views of arrays, results as arrays, Ctrl-C, locking and saving."""
+"""What every binding shares: views of arrays, results as arrays, options, Ctrl-C and saving."""
 
 from libcpp.memory cimport unique_ptr
 from libcpp.string cimport string
 from libcpp.vector cimport vector
-
-from surefoot._shared.turn cimport Turn
 
 
 cdef extern from "surefoot/surefoot.hpp" namespace "surefoot" nogil:
@@ -87,14 +85,22 @@ cdef extern from *:
     Progress watch "surefoot_watch"(object callback)
 
 
+cdef extern from "options.hpp" namespace "surefoot::python":
+    dict to_dict[Options](Options options) except +
+    Options updated[Options](Options options, dict values) except +
+
+
+cdef class Busy:
+    cdef bint is_set
+
+
 cdef class Model:
     cdef unique_ptr[CModel] model
-    cdef Turn turn
+    # A call that releases the GIL runs ``with self.busy``.
+    cdef Busy busy
 
-    # Every use of `model` stands between these two, in try and finally.
-    cdef int acquire(self) except -1
-    cdef void release(self) noexcept
-    cdef int wait_for_lock(self) except -1
+    # The model, unless a call on it is under way.
+    cdef CModel* get(self) except NULL
     # Takes ownership of `model`.
     cdef int adopt(self, CModel* model) except -1
 
@@ -104,7 +110,7 @@ cdef MatrixView matrix_view(object array) except *
 cdef VectorView vector_view(object array) except *
 
 # Copies one sample as users hold it (a number, a list, an array) to `out` and returns a view of it.
-# The view has the sample's own size, for the core to check. Lock the model that owns `out` first.
+# The view has the sample's own size, for the core to check.
 cdef VectorView read_sample(object sample, str name, vector[double]& out) except *
 
 cdef object matrix_array(const Matrix& matrix)

@@ -93,36 +93,35 @@ def read_saved(path):
     return kind.decode(errors="replace"), data
 
 
+cdef class Busy:
+    def __enter__(self):
+        self.is_set = True
+
+    def __exit__(self, kind, error, traceback):
+        self.is_set = False
+
+
 cdef class Model:
-    """A compiled model. Calls from several threads take turns."""
+    """A compiled model. It takes no lock: the Python model that owns it does."""
 
     def __cinit__(self):
-        self.turn = Turn()
+        self.busy = Busy()
 
-    cdef int wait_for_lock(self) except -1:
-        self.turn.take()
-        if self.turn.depth > 1:
-            self.turn.leave()
-            raise RuntimeError(
-                "the model is in the middle of a call on this thread; "
-                "use it after that call, not from a callback or a signal handler"
-            )
-        return 0
-
-    cdef int acquire(self) except -1:
+    cdef CModel* get(self) except NULL:
         if self.model.get() == NULL:
             raise RuntimeError(f"this {type(self).__name__} is empty; call its constructor")
-        return self.wait_for_lock()
-
-    cdef void release(self) noexcept:
-        self.turn.leave()
+        if self.busy.is_set:
+            raise RuntimeError(
+                "the model is in the middle of a call; "
+                "use it after that call, not from a callback or a signal handler"
+            )
+        return self.model.get()
 
     cdef int adopt(self, CModel* model) except -1:
-        cdef unique_ptr[CModel] fresh
-        fresh.reset(model)
-        self.wait_for_lock()
+        cdef unique_ptr[CModel] fresh = unique_ptr[CModel](model)
+        if self.busy.is_set:
+            self.get()  # It raises.
         self.model.swap(fresh)
-        self.release()
         return 0
 
     def save(self, path):
@@ -131,34 +130,23 @@ cdef class Model:
 
     def _save(self, path, metadata):
         """Save with `metadata` in place of the model's own, unless it is None."""
-        cdef string name = encode_path(path), own
-        self.acquire()
-        own = self.model.get().metadata()
+        cdef string name = encode_path(path), own = self._metadata
+        cdef CModel* model = self.get()
         try:
-            if metadata is not None:
-                self.model.get().set_metadata(metadata.encode())
-            with nogil:
-                save_model(self.model.get()[0], name)
+            model.set_metadata(own if metadata is None else <string>metadata.encode())
+            with self.busy, nogil:
+                save_model(model[0], name)
         finally:
-            self.model.get().set_metadata(own)
-            self.release()
+            model.set_metadata(own)
 
     @property
     def _metadata(self):
         """The bytes of the text that is saved with the model."""
-        self.acquire()
-        try:
-            return self.model.get().metadata()
-        finally:
-            self.release()
+        return self.get().metadata()
 
     @_metadata.setter
     def _metadata(self, string text):
-        self.acquire()
-        try:
-            self.model.get().set_metadata(text)
-        finally:
-            self.release()
+        self.get().set_metadata(text)
 
     @classmethod
     def _from_bytes(cls, data):
@@ -171,12 +159,9 @@ cdef class Model:
 
     def _to_bytes(self):
         cdef string data
-        self.acquire()
-        try:
-            with nogil:
-                data = self.model.get().to_bytes()
-        finally:
-            self.release()
+        cdef CModel* model = self.get()
+        with self.busy, nogil:
+            data = model.to_bytes()
         return data
 
 

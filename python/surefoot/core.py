@@ -1,11 +1,17 @@
-"""The compiled classes, with nothing automatic in them."""
+"""The network and its Kalman filter, with nothing automatic in them."""
 
-from surefoot._elms.elm import Elm
+import typing as _typing
+
+from surefoot._elms import compiled as _elms
 from surefoot._regression.compiled_filter import Mlp
 from surefoot._regression.filter import KalmanFilter
 
-__all__ = [
-    "Elm",
-    "KalmanFilter",
-    "Mlp",
-]
+__all__ = ["KalmanFilter", "Mlp"]
+
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Pickles of format 2 name the ELM's private core here."""
+        if name != "Elm":
+            raise AttributeError(f"module 'surefoot.core' has no attribute {name!r}")
+        return _elms.Elm

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from surefoot._elms.base import warn_of_wild
 from surefoot._elms.classifier import ELMClassifier, as_labels, class_numbers
-from surefoot._elms.compiled import merge_summaries
-from surefoot._elms.elm import Elm
+from surefoot._elms.compiled import Elm, merge_summaries
 from surefoot._elms.regressor import ELMRegressor
 from surefoot._fleet.shards import forecast
 from surefoot._shared.arrays import Data
-from surefoot._shared.labels import check_pairing, is_pandas
-from surefoot._shared.repeats import warn_of_repeats
+from surefoot._shared.frames import is_pandas
+from surefoot._shared.labels import check_pairing
+from surefoot._shared.warn import warn_of_repeats
 from surefoot._tables.cells import Form
 from surefoot._tables.columns import forms_to_options, is_raw, read_table
 from surefoot._tables.forms import merge_surveys, settle, survey

@@ -81,7 +81,7 @@ def normal_interval(mean: Data, std: Data, confidence_level: float = 0.9) -> Flo
     >>> normal_interval([0.0, 10.0], 1.0, 0.95).round(2).tolist()
     [[-1.96, 1.96], [8.04, 11.96]]
     """
-    from scipy.special import ndtri  # Slow to import, and needed only here.
+    from scipy.special import ndtri  # Slow to import and needed only here.
 
     centre, deviation = _floats(mean, "mean"), _floats(std, "std")
     if (deviation < 0).any():

@@ -2,35 +2,31 @@
 
 import copy
 import math
-from collections.abc import Hashable
-from dataclasses import KW_ONLY
+from collections.abc import Hashable, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 from river.base import Regressor
 
 from surefoot._regression import regressor
 from surefoot._shared.arrays import Floats, as_vector
-from surefoot._shared.options import lists_arguments
-from surefoot._shared.public import public
-from surefoot._shared.turns import TakesTurns
+from surefoot._shared.marks import MissingValues
+from surefoot._shared.wrapper import TakesTurns
 
 __all__ = ["KalmanMLPRegressor"]
 
 Sample = dict[Hashable, Any]
 
-_ESTIMATOR_NAMES = {"seed": "random_state"}
+#: The arguments that the estimator holds, and what it calls them.
+_HELD = {
+    name: name
+    for name in regressor.KalmanMLPRegressor._defaults()
+    if name not in ("max_epochs", "merge_repeats", "random_state", "verbose")
+} | {"seed": "random_state"}
 
 
-@lists_arguments
-class _RiverArguments(regressor.StreamArguments):
-    _: KW_ONLY
-    seed: int | None = None
-    absent: Literal["auto", "last", "zero"] = "auto"
-
-
-@public("surefoot.river")
-class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignore[misc]
+class KalmanMLPRegressor(TakesTurns, Regressor):  # type: ignore[misc]
     """`surefoot.KalmanMLPRegressor` behind river's ``learn_one`` and ``predict_one``.
 
     A new feature joins the network with weights of 0, so nothing is forgotten. The prediction is
@@ -62,40 +58,75 @@ class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignor
     8
     """
 
+    __module__ = "surefoot.river"
+
     estimator: regressor.KalmanMLPRegressor
 
-    def _take(self, arguments: dict[str, Any]) -> None:
-        self.estimator = regressor.KalmanMLPRegressor()
+    def __init__(
+        self,
+        hidden_layer_sizes: Sequence[int] | int = (20,),
+        *,
+        activation: str = "tanh",
+        dof: float = 4.0,
+        method: str = "ekf",
+        rank: int | None = None,
+        initial_variance: float | Literal["auto"] = "auto",
+        process_noise: float | Literal["auto"] = "auto",
+        observation_noise: float | Literal["auto"] = "auto",
+        skip: bool = True,
+        standardize: bool = True,
+        confidence_level: float = 0.9,
+        outlier_threshold: float = 6.0,
+        dtype: DTypeLike = "auto",
+        missing_values: MissingValues = None,
+        seed: int | None = None,
+        absent: Literal["auto", "last", "zero"] = "auto",
+    ) -> None:
+        self.estimator = regressor.KalmanMLPRegressor(
+            hidden_layer_sizes,
+            activation=activation,
+            dof=dof,
+            method=method,
+            rank=rank,
+            initial_variance=initial_variance,
+            process_noise=process_noise,
+            observation_noise=observation_noise,
+            skip=skip,
+            standardize=standardize,
+            confidence_level=confidence_level,
+            outlier_threshold=outlier_threshold,
+            dtype=dtype,
+            missing_values=missing_values,
+            random_state=seed,
+        )
+        self.absent = absent
         self._last: Sample = {}
         #: The features that have only ever been 1, and those that were then left out.
         self._ones: set[Hashable] = set()
         self._sparse: set[Hashable] = set()
-        self._set_all(arguments)
 
     # The estimator alone holds its arguments, so the two cannot disagree.
     def __getattr__(self, name: str) -> Any:
-        if name not in self._listed:
+        if name not in _HELD:
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        return getattr(self.estimator, _ESTIMATOR_NAMES.get(name, name))
+        return getattr(self.estimator, _HELD[name])
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name in self._listed and name != "absent":
-            setattr(self.estimator, _ESTIMATOR_NAMES.get(name, name), value)
+        if name in _HELD:
+            setattr(self.estimator, _HELD[name], value)
         else:
             object.__setattr__(self, name, value)
 
     def __dir__(self) -> list[str]:
-        return list({*super().__dir__(), *self._listed})
+        return list({*super().__dir__(), *_HELD})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._take({"absent": "last"})  # For what release 0.1.0 did not have.
+        self._set_all(
+            {"absent": "last", "_ones": set(), "_sparse": set()}
+        )  # Older pickles lack these.
         self.estimator = state["estimator"]
-        self._set_all(state)  # Release 0.1.0 pickled the arguments here as well.
+        self._set_all(state)  # Format 1 pickled the arguments here as well.
         self.__dict__.pop("_kept", None)
-
-    def __copy__(self) -> Self:
-        """A copy that learns on its own."""
-        return copy.deepcopy(self)
 
     def clone(
         self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
@@ -105,7 +136,7 @@ class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignor
         arguments = copy.deepcopy(self._get_params() | (new_params or {}))
         clone = type(self)(**arguments)
         if include_attributes:
-            clone.__dict__.update(copy.deepcopy(vars(self)))
+            clone.__dict__.update(copy.deepcopy(self.__getstate__()))
             clone._set_all(arguments)  # The copied estimator has brought the old ones.
         return clone
 
@@ -142,7 +173,7 @@ class KalmanMLPRegressor(_RiverArguments, TakesTurns, Regressor):  # type: ignor
 
     @property
     def _mutable_attributes(self) -> set[str]:
-        return set(self._midstream())
+        return {"confidence_level", "outlier_threshold"}
 
     def _set_all(self, attributes: dict[str, Any]) -> None:
         for name, value in attributes.items():

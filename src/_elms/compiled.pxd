@@ -9,7 +9,8 @@ from surefoot._bridge cimport CModel, Index, Interval, Matrix, MatrixView, Progr
 
 cdef extern from "elm/options.hpp" namespace "surefoot" nogil:
     cdef cppclass ElmOptions:
-        pass
+        vector[Index] time_columns
+        vector[Index] category_columns
 
 
 cdef extern from "surefoot/elm_parts.hpp" namespace "surefoot" nogil:
@@ -54,7 +55,7 @@ cdef extern from "surefoot/elm_parts.hpp" namespace "surefoot" nogil:
         CElm saving_training_rows() except +
         CElm without_training_rows() except +
 
-    CElm elm_from_bytes "surefoot::Elm::from_bytes"(const string& data) except +
+    CElm* restore "surefoot_restore<surefoot::Elm>"(const string& data) except +
 
     string summarize_part "surefoot::detail::ElmParts::summarize"(
         const CElm& model, MatrixView x, MatrixView y, Index part

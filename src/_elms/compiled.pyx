@@ -1,7 +1,6 @@
 """The compiled Extreme Learning Machine."""
 
-from surefoot._bridge cimport Model, interval_array, matrix_array, matrix_view, vector_view, watch
-from surefoot._shared.option_slots cimport describe_options, read_options, slots_of, write_options
+from surefoot._bridge cimport *
 
 import numpy as np
 
@@ -15,28 +14,37 @@ cdef enum Lesson:
     FIT, FIT_GROUPED, PARTIAL_FIT, CALIBRATE
 
 
-cdef class CompiledElm(Model):
-    """`surefoot.core.Elm` but for its constructor."""
+cdef class Elm(Model):
+    """The model under the estimators. It takes only numbers, and results have an output axis."""
 
-    def _construct(self, dict values not None):
-        cdef ElmOptions options
-        write_options(slots_of(&options), values)
-        self.adopt(new CElm(options))
+    def __init__(self, **values):
+        cdef ElmOptions defaults
+        self.adopt(new CElm(updated(defaults, values)))
 
-    def __setstate__(self, bytes data):
-        cdef string saved = data
-        cdef CElm loaded
-        with nogil:
-            loaded = elm_from_bytes(saved)
-        self.adopt(new CElm(loaded))
+    def __setstate__(self, bytes data not None):
+        self.adopt(restore(data))
+
+    cdef CElm* core(self) except NULL:
+        return <CElm*>self.get()
 
     cdef CElm snapshot(self) except *:
-        """A copy, which shares the learned state. Predictions use one, and so need no lock."""
-        self.acquire()
-        try:
-            return (<CElm*>self.model.get())[0]
-        finally:
-            self.release()
+        """A copy, which shares the learned state. Calls on one need not keep this model busy."""
+        return self.core()[0]
+
+    def _to_bytes(self):
+        """Dask's threads pickle one core at once."""
+        return Model._to_bytes(self.__copy__())
+
+    def _options(self):
+        return to_dict(self.core().options())
+
+    def _set_options(self, dict values not None):
+        self.core().set_options(updated[ElmOptions](self.core().options(), values))
+
+    def column_kinds(self):
+        """The columns of times, and those of categories."""
+        cdef ElmOptions options = self.core().options()
+        return options.time_columns, options.category_columns
 
     cdef learn(self, Lesson lesson, X, y, sample_weight, groups, progress):
         X, y = as_table(X, "X"), as_table(y, "y", column_ok=True)
@@ -51,20 +59,16 @@ cdef class CompiledElm(Model):
                 raise ValueError("sample_weight is empty; pass one weight per row, or None")
             weights = vector_view(sample_weight)
         cdef Progress watcher = watch(progress)
-        self.acquire()
-        cdef CElm* model = <CElm*>self.model.get()
-        try:
-            with nogil:
-                if lesson == FIT:
-                    model.fit(inputs, targets, weights, watcher)
-                elif lesson == FIT_GROUPED:
-                    model.fit_grouped(inputs, targets, numbers, weights, watcher)
-                elif lesson == PARTIAL_FIT:
-                    model.partial_fit(inputs, targets, weights, watcher)
-                else:
-                    model.calibrate(inputs, targets, watcher)
-        finally:
-            self.release()
+        cdef CElm* model = self.core()
+        with self.busy, nogil:
+            if lesson == FIT:
+                model.fit(inputs, targets, weights, watcher)
+            elif lesson == FIT_GROUPED:
+                model.fit_grouped(inputs, targets, numbers, weights, watcher)
+            elif lesson == PARTIAL_FIT:
+                model.partial_fit(inputs, targets, weights, watcher)
+            else:
+                model.calibrate(inputs, targets, watcher)
 
     def fit(self, X, y, sample_weight=None, *, groups=None, progress=None):
         """Learn from X (n, inputs) and y (n,) or (n, outputs), forgetting earlier rows.
@@ -157,7 +161,7 @@ cdef class CompiledElm(Model):
 
     def unlearned_values(self):
         """Pairs of a column and a value that came too late for the frozen layer to tell apart."""
-        cdef vector[ColumnValue] found = self.snapshot().unlearned_values()
+        cdef vector[ColumnValue] found = self.core().unlearned_values()
         return [(found[i].column, found[i].value) for i in range(found.size())]
 
     def is_confident(self, X, confidence_level=0.9):
@@ -174,15 +178,15 @@ cdef class CompiledElm(Model):
 
     def can_bound(self, confidence_level):
         """Whether there were enough rows for finite intervals at this level."""
-        return self.snapshot().can_bound(real(confidence_level, "confidence_level"))
+        return self.core().can_bound(real(confidence_level, "confidence_level"))
 
     def wild_rows(self):
         """The positions of the training rows that were left out for their wild targets."""
-        return np.array(self.snapshot().wild_rows(), dtype=np.int64)
+        return np.array(self.core().wild_rows(), dtype=np.int64)
 
     def saving_training_rows(self):
         """A copy whose file and pickle hold its training rows."""
-        return self.wrap(self.snapshot().saving_training_rows())
+        return self.wrap(self.core().saving_training_rows())
 
     def __copy__(self):
         return self.wrap(self.snapshot())
@@ -192,65 +196,39 @@ cdef class CompiledElm(Model):
 
     def without_training_rows(self):
         """A copy that predicts the same, holds no rows or sums, and refuses `partial_fit`."""
-        return self.wrap(self.snapshot().without_training_rows())
+        return self.wrap(self.core().without_training_rows())
 
     @property
     def is_fitted(self):
-        """Whether it can predict. The properties below need that."""
-        return self.snapshot().is_fitted()
+        return self.core().is_fitted()
 
     @property
     def n_inputs(self):
-        """The columns of X."""
-        return self.snapshot().n_inputs()
+        return self.core().n_inputs()
 
     @property
     def n_outputs(self):
-        """The columns of y."""
-        return self.snapshot().n_outputs()
+        return self.core().n_outputs()
 
     @property
     def n_neurons(self):
-        """The neurons in use, after pruning."""
-        return self.snapshot().n_neurons()
+        return self.core().n_neurons()
 
     @property
     def ridge(self):
-        """The ridge in use."""
-        return self.snapshot().ridge()
+        return self.core().ridge()
 
     @property
     def features(self):
-        """The layer in use: "random" or "table"."""
-        return self.snapshot().features().decode()
+        return self.core().features().decode()
 
     @property
     def n_merged(self):
-        """The rows that were merged into the weight of one that they repeat."""
-        return self.snapshot().n_merged()
-
-    @staticmethod
-    def _describe_options():
-        cdef ElmOptions options
-        return describe_options(slots_of(&options))
-
-    def _options(self):
-        cdef ElmOptions options = self.snapshot().options()
-        return read_options(slots_of(&options))
-
-    def _set_options(self, dict values not None):
-        cdef ElmOptions options
-        self.acquire()
-        try:
-            options = (<CElm*>self.model.get()).options()
-            write_options(slots_of(&options), values)
-            (<CElm*>self.model.get()).set_options(options)
-        finally:
-            self.release()
+        return self.core().n_merged()
 
     def _unseen_columns(self, X):
         X = as_table(X, "X")
-        return self.snapshot().unseen_columns(matrix_view(X))
+        return self.core().unseen_columns(matrix_view(X))
 
     def _summarize(self, X, y, Index part):
         X, y = as_table(X, "X"), as_table(y, "y", column_ok=True)
@@ -269,7 +247,7 @@ cdef class CompiledElm(Model):
         return self.wrap(model)
 
     cdef wrap(self, const CElm& model):
-        cdef CompiledElm wrapper = type(self).__new__(type(self))
+        cdef Elm wrapper = type(self).__new__(type(self))
         wrapper.adopt(new CElm(model))
         return wrapper
 

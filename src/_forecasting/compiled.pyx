@@ -4,24 +4,8 @@ import numpy as np
 
 from libcpp cimport bool
 from libcpp.optional cimport optional
-from libcpp.string cimport string
-from libcpp.vector cimport vector
 
-from surefoot._bridge cimport (
-    CModel,
-    Index,
-    Matrix,
-    MatrixView,
-    Model,
-    Progress,
-    VectorView,
-    matrix_array,
-    matrix_view,
-    read_sample,
-    vector_array,
-    vector_view,
-    watch,
-)
+from surefoot._bridge cimport *
 from surefoot._forecasting.calendar cimport Calendar, make_calendar
 from surefoot._shared.steps cimport CStep, CTrace, make_trace, scalar_step
 
@@ -135,114 +119,77 @@ cdef MatrixView table_or_nothing(object table) except *:
     return MatrixView() if table is None else matrix_view(table)
 
 
-include "../_shared/from_options.pxi"
-
-
-cdef class CompiledForecaster(FromOptions):
+cdef class CompiledForecaster(Model):
     """Tables come from `as_table` or are None, and series come from `as_vector`."""
 
-    cdef vector[double] y, exog
+    def __init__(self, **values):
+        cdef Options defaults
+        self.adopt(new Core(updated(defaults, values)))
+
+    def __setstate__(self, bytes data not None):
+        self.adopt(restore(data))
+
+    cdef Core* core(self) except NULL:
+        return <Core*>self.get()
+
+    def _options(self):
+        return to_dict(self.core().options())
 
     def n_exog(self):
-        cdef optional[Index] columns
-        self.acquire()
-        columns = self.core().n_exog()
-        self.release()
+        cdef optional[Index] columns = self.core().n_exog()
         return columns.value() if columns.has_value() else None
 
     def seasons(self):
-        self.acquire()
-        try:
-            return tuple(self.core().seasons())
-        finally:
-            self.release()
+        return tuple(self.core().seasons())
 
     def n_seen(self):
-        self.acquire()
-        cdef Index seen = self.core().n_seen()
-        self.release()
-        return seen
+        return self.core().n_seen()
 
     def next_position(self):
-        self.acquire()
-        cdef Index position = self.core().next_position()
-        self.release()
-        return position
+        return self.core().next_position()
 
     def marks(self):
-        self.acquire()
-        try:
-            return tuple(self.core().marks())
-        finally:
-            self.release()
+        return tuple(self.core().marks())
 
     def history(self):
         """The kept rows' positions, values and inputs, and which are stand-ins."""
-        cdef KeptRows rows
-        self.acquire()
-        try:
-            rows = self.core().history()
-        finally:
-            self.release()
+        cdef KeptRows rows = self.core().history()
         return rows.positions, to_array(rows.values), matrix_array(rows.exog), rows.is_stand_in
 
     def set_calendar(self, double first_time, double step, int unit, holidays):
-        cdef Calendar calendar = make_calendar(first_time, step, unit, holidays)
-        self.acquire()
-        try:
-            self.core().set_calendar(calendar)
-        finally:
-            self.release()
+        self.core().set_calendar(make_calendar(first_time, step, unit, holidays))
 
     def set_categories(self, vector[Index] columns):
-        self.acquire()
-        try:
-            self.core().set_categories(columns)
-        finally:
-            self.release()
+        self.core().set_categories(columns)
 
     def update(self, y, exog):
-        cdef VectorView value, row
-        self.acquire()
-        try:
-            value = read_sample(y, "y", self.y)
-            if value.size() != 1:
-                raise ValueError(f"y has {value.size()} values; pass one, or pass them all to run")
-            if exog is not None:
-                row = read_sample(exog, "exog", self.exog)
-            return scalar_step(self.core().update(value[0], row))
-        finally:
-            self.release()
+        cdef vector[double] values, inputs
+        cdef VectorView row, value = read_sample(y, "y", values)
+        if value.size() != 1:
+            raise ValueError(f"y has {value.size()} values; pass one, or pass them all to run")
+        if exog is not None:
+            row = read_sample(exog, "exog", inputs)
+        return scalar_step(self.core().update(value[0], row))
 
     def run(self, y, exog, index):
         cdef VectorView values = vector_view(y)
         cdef MatrixView rows = table_or_nothing(exog)
         cdef Progress progress = watch(None)
         cdef CTrace trace
-        self.acquire()
-        try:
-            with nogil:
-                trace = self.core().run(values, rows, progress)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            trace = core.run(values, rows, progress)
         return make_trace(trace, True, y, index, None)
 
-    def place(self, const Index[:] positions, y, exog):
+    def place(self, vector[Index] positions, y, exog):
         """The Trace, and whether each row was new or changed."""
-        cdef vector[Index] places
-        cdef Index at
-        for at in range(positions.shape[0]):
-            places.push_back(positions[at])
         cdef VectorView values = vector_view(y)
         cdef MatrixView rows = table_or_nothing(exog)
         cdef Progress progress = watch(None)
         cdef Placement placed
-        self.acquire()
-        try:
-            with nogil:
-                placed = self.core().place(places, values, rows, progress)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            placed = core.place(positions, values, rows, progress)
         return make_trace(placed.trace, True, y, None, None), np.array(placed.is_learned, np.bool_)
 
     def forecast(self, Index steps, exog, levels):
@@ -250,12 +197,9 @@ cdef class CompiledForecaster(FromOptions):
         cdef MatrixView rows = table_or_nothing(exog)
         cdef VectorView wanted = vector_view(levels)
         cdef Distribution ahead
-        self.acquire()
-        try:
-            with nogil:
-                ahead = self.core().distribution(steps, rows, wanted)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            ahead = core.distribution(steps, rows, wanted)
         return to_arrays(ahead)
 
     def forecast_at(self, const Index[::1] positions, exog, levels):
@@ -264,12 +208,9 @@ cdef class CompiledForecaster(FromOptions):
         cdef VectorView wanted = vector_view(levels)
         cdef const Index* first = &positions[0]
         cdef Distribution ahead
-        self.acquire()
-        try:
-            with nogil:
-                ahead = forecast_at(self.core()[0], first, rows, wanted)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            ahead = forecast_at(core[0], first, rows, wanted)
         return to_arrays(ahead)
 
     def simulate(self, Index steps, exog, history, history_exog):
@@ -279,10 +220,7 @@ cdef class CompiledForecaster(FromOptions):
             past = vector_view(history)
         cdef Progress progress = watch(None)
         cdef vector[double] values
-        self.acquire()
-        try:
-            with nogil:
-                values = self.core().simulate(steps, rows, past, past_rows, progress)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            values = core.simulate(steps, rows, past, past_rows, progress)
         return to_array(values)

@@ -1,24 +1,6 @@
 """The compiled class under KalmanMLPRegressor."""
 
-from libcpp.string cimport string
-from libcpp.vector cimport vector
-
-from surefoot._bridge cimport (
-    CModel,
-    Index,
-    Interval,
-    Matrix,
-    MatrixView,
-    Model,
-    Progress,
-    VectorView,
-    interval_array,
-    matrix_array,
-    matrix_view,
-    read_sample,
-    vector_view,
-    watch,
-)
+from surefoot._bridge cimport *
 from surefoot._shared.steps cimport CStep, CTrace, make_trace, scalar_step, vector_step
 
 
@@ -46,7 +28,7 @@ cdef extern from "surefoot/kalman_mlp_regressor.hpp" nogil:
         Index n_merged()
         Index inputs()
         Index outputs()
-        const Options& options()
+        Options options() except +
         void set_options(const Options& options) except +
 
 
@@ -62,73 +44,46 @@ cdef extern from * nogil:
     Core* restore "surefoot_restore<surefoot::KalmanMlpRegressor>"(const string& data) except +
 
 
-include "../_shared/from_options.pxi"
+cdef class CompiledRegressor(Model):
+    """Takes its options by name, and arrays that `_shared.arrays` has converted."""
 
+    def __init__(self, **values):
+        cdef Options defaults
+        self.adopt(new Core(updated(defaults, values)))
 
-cdef class CompiledRegressor(FromOptions):
-    """Takes its options as a dict, and arrays that `_shared.arrays` has converted."""
+    def __setstate__(self, bytes data not None):
+        self.adopt(restore(data))
 
-    cdef vector[double] x, y
+    cdef Core* core(self) except NULL:
+        return <Core*>self.get()
+
+    def _options(self):
+        return to_dict(self.core().options())
 
     def _set_options(self, dict values not None):
-        cdef Options options
-        self.acquire()
-        try:
-            options = self.core().options()
-            write_options(slots_of(&options), values)
-            self.core().set_options(options)
-        finally:
-            self.release()
+        self.core().set_options(updated[Options](self.core().options(), values))
 
     def shape(self):
         """The numbers of inputs and outputs; zeros before any data."""
-        self.acquire()
-        try:
-            return self.core().inputs(), self.core().outputs()
-        finally:
-            self.release()
+        return self.core().inputs(), self.core().outputs()
 
     def n_merged(self):
         """The rows of the last fit that only repeated another."""
-        self.acquire()
-        try:
-            return self.core().n_merged()
-        finally:
-            self.release()
+        return self.core().n_merged()
 
     def last_fit(self):
         """The epochs and the row weights of the last fit."""
-        self.acquire()
-        try:
-            return self.core().n_epochs(), matrix_array(self.core().row_weights())
-        finally:
-            self.release()
+        return self.core().n_epochs(), matrix_array(self.core().row_weights())
 
     def coefficients(self):
         """The slopes and intercepts; None while a second learner has some of the rows."""
-        cdef Matrix found
-        self.acquire()
-        try:
-            if self.core().has_second_learner():
-                return None
-            found = self.core().coefficients()
-            return matrix_array(found)
-        finally:
-            self.release()
+        return None if self.core().has_second_learner() else matrix_array(self.core().coefficients())
 
     def marks(self):
-        self.acquire()
-        try:
-            return tuple(self.core().marks())
-        finally:
-            self.release()
+        return tuple(self.core().marks())
 
     def add_inputs(self, earlier):
-        self.acquire()
-        try:
-            self.core().add_inputs(vector_view(earlier))
-        finally:
-            self.release()
+        self.core().add_inputs(vector_view(earlier))
 
     def learn(self, X, y, sample_weight, bint afresh, callback):
         """`fit` if afresh, else `partial_fit`."""
@@ -137,38 +92,27 @@ cdef class CompiledRegressor(FromOptions):
         if sample_weight is not None:
             weights = vector_view(sample_weight)
         cdef Progress progress = watch(callback)
-        self.acquire()
-        try:
-            with nogil:
-                if afresh:
-                    self.core().fit(inputs, targets, progress, weights)
-                else:
-                    self.core().partial_fit(inputs, targets, progress, weights)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            if afresh:
+                core.fit(inputs, targets, progress, weights)
+            else:
+                core.partial_fit(inputs, targets, progress, weights)
 
     def run(self, X, y, callback, bint flat, index, names):
         cdef MatrixView inputs = matrix_view(X), targets = matrix_view(y)
         cdef Progress progress = watch(callback)
         cdef CTrace trace
-        self.acquire()
-        try:
-            with nogil:
-                trace = self.core().run(inputs, targets, progress)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            trace = core.run(inputs, targets, progress)
         return make_trace(trace, flat, y, index, names)
 
     def update(self, x, y, bint flat):
-        cdef const CStep* steps
-        self.acquire()
-        try:
-            steps = update_steps(
-                self.core()[0], read_sample(x, "x", self.x), read_sample(y, "y", self.y)
-            )
-            return scalar_step(steps[0]) if flat else vector_step(steps, self.y.size())
-        finally:
-            self.release()
+        cdef vector[double] inputs, targets
+        cdef VectorView row = read_sample(x, "x", inputs), target = read_sample(y, "y", targets)
+        cdef const CStep* steps = update_steps(self.core()[0], row, target)
+        return scalar_step(steps[0]) if flat else vector_step(steps, target.size())
 
     def predict(self, X, bint with_deviation):
         """The mean, and the deviation or an empty array."""
@@ -176,22 +120,16 @@ cdef class CompiledRegressor(FromOptions):
         cdef Progress progress = watch(None)
         cdef Matrix mean, deviation
         cdef Matrix* wanted = &deviation if with_deviation else NULL
-        self.acquire()
-        try:
-            with nogil:
-                mean = self.core().predict(inputs, wanted, progress)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            mean = core.predict(inputs, wanted, progress)
         return matrix_array(mean), matrix_array(deviation)
 
     def predict_interval(self, X, double confidence_level):
         cdef MatrixView inputs = matrix_view(X)
         cdef Progress progress = watch(None)
         cdef Interval interval
-        self.acquire()
-        try:
-            with nogil:
-                interval = self.core().predict_interval(inputs, confidence_level, progress)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            interval = core.predict_interval(inputs, confidence_level, progress)
         return interval_array(interval)

@@ -2,25 +2,8 @@
 
 from libc.stdint cimport uint64_t
 from libcpp.memory cimport shared_ptr
-from libcpp.string cimport string
-from libcpp.vector cimport vector
 
-from surefoot._bridge cimport (
-    CModel,
-    Index,
-    Matrix,
-    MatrixView,
-    Model,
-    Progress,
-    VectorView,
-    matrix_array,
-    matrix_view,
-    read_sample,
-    vector_array,
-    vector_view,
-    watch,
-)
-from surefoot._shared.option_slots cimport describe_options, read_options, slots_of, write_options
+from surefoot._bridge cimport *
 
 from surefoot._shared.arguments import flag, integers, seed_from, text
 from surefoot._shared.arrays import as_table, as_vector
@@ -43,8 +26,8 @@ cdef extern from "surefoot/surefoot.hpp" nogil:
         Matrix forward(VectorView weights, MatrixView x) except +
         Matrix jacobian(VectorView weights, VectorView x) except +
 
-    cdef cppclass CFilter "surefoot::KalmanFilter"(CModel):
-        CFilter(const CMlp& network, VectorView weights, const Options& options) except +
+    cdef cppclass Core "surefoot::KalmanFilter"(CModel):
+        Core(const CMlp& network, VectorView weights, const Options& options) except +
         VectorView update(VectorView x, VectorView y) except +
         Matrix run(MatrixView x, MatrixView y, Matrix* noise, const Progress& progress) except +
         Matrix predict(MatrixView x, Matrix* deviation, const Progress& progress) except +
@@ -59,9 +42,9 @@ cdef extern from * nogil:
       return new surefoot::Mlp(filter.network());
     }
     """
-    CMlp* network_of(const CFilter& filter) except +
+    CMlp* network_of(const Core& filter) except +
     CMlp* restore_mlp "surefoot_restore<surefoot::Mlp>"(const string& data) except +
-    CFilter* restore_filter "surefoot_restore<surefoot::KalmanFilter>"(const string& data) except +
+    Core* restore_filter "surefoot_restore<surefoot::KalmanFilter>"(const string& data) except +
 
 
 cdef class Mlp(Model):
@@ -95,13 +78,15 @@ cdef class Mlp(Model):
     def __setstate__(self, bytes data not None):
         self.adopt(restore_mlp(data))
 
-    cdef shared_ptr[CMlp] copy(self) except *:
-        """A cheap copy, which needs no lock."""
-        self.acquire()
-        try:
-            return shared_ptr[CMlp](new CMlp((<CMlp*>self.model.get())[0]))
-        finally:
-            self.release()
+    cdef CMlp* core(self) except NULL:
+        return <CMlp*>self.get()
+
+    def save(self, path):
+        """Write the network to `path`, atomically. `surefoot.load` reads it back."""
+        Model.save(Mlp._from_bytes(self._to_bytes()), path)  # Other threads may use this one.
+
+    def _to_bytes(self):
+        return self.get().to_bytes()
 
     def __repr__(self):
         return f"Mlp({self.sizes}, activation={self.activation!r}, skip={self.skip})"
@@ -109,28 +94,27 @@ cdef class Mlp(Model):
     @property
     def sizes(self):
         """The layers' sizes, from the inputs to the outputs."""
-        cdef shared_ptr[CMlp] mlp = self.copy()
-        return tuple(mlp.get().sizes())
+        return tuple(self.core().sizes())
 
     @property
     def activation(self):
         """The name of the hidden layers' activation."""
-        return self.copy().get().activation().decode()
+        return self.core().activation().decode()
 
     @property
     def skip(self):
         """Whether there is a linear path from the inputs to the outputs."""
-        return self.copy().get().skip()
+        return self.core().skip()
 
     @property
     def n_weights(self):
         """The number of weights, biases included."""
-        return self.copy().get().n_weights()
+        return self.core().n_weights()
 
     def initial_weights(self, seed):
         """Draw weights, (n_weights,), that suit inputs and targets of about unit size."""
         cdef uint64_t number = seed_from(seed, "seed")
-        cdef vector[double] weights = self.copy().get().initial_weights(number)
+        cdef vector[double] weights = self.core().initial_weights(number)
         return vector_array(VectorView(weights.data(), weights.size(), 1))
 
     def forward(self, weights, X):
@@ -138,7 +122,7 @@ cdef class Mlp(Model):
         weights, X = as_vector(weights, "weights"), as_table(X, "X")
         cdef VectorView values = vector_view(weights)
         cdef MatrixView rows = matrix_view(X)
-        cdef shared_ptr[CMlp] mlp = self.copy()
+        cdef shared_ptr[CMlp] mlp = shared_ptr[CMlp](new CMlp(self.core()[0]))
         cdef Matrix out
         with nogil:
             out = mlp.get().forward(values, rows)
@@ -147,128 +131,55 @@ cdef class Mlp(Model):
     def jacobian(self, weights, x):
         """The derivatives of the outputs by the weights, (outputs, n_weights), at x, (inputs,)."""
         weights, x = as_vector(weights, "weights"), as_vector(x, "x")
-        return matrix_array(self.copy().get().jacobian(vector_view(weights), vector_view(x)))
+        return matrix_array(self.core().jacobian(vector_view(weights), vector_view(x)))
 
 
 cdef class CompiledFilter(Model):
-    """`surefoot.core.KalmanFilter` but for its constructor."""
+    """Tables come from `as_table`. The second of two results is empty unless it is asked for."""
 
-    cdef vector[double] x, y
-
-    def _construct(self, Mlp network not None, weights, dict values not None):
-        cdef Options options
-        write_options(slots_of(&options), values)
-        weights = as_vector(weights, "weights")
-        cdef shared_ptr[CMlp] mlp = network.copy()
-        self.adopt(new CFilter(mlp.get()[0], vector_view(weights), options))
+    def __init__(self, Mlp network not None, weights, **values):
+        cdef Options defaults
+        self.adopt(new Core(network.core()[0], vector_view(weights), updated(defaults, values)))
 
     def __setstate__(self, bytes data not None):
         self.adopt(restore_filter(data))
 
-    @staticmethod
-    def _describe_options():
-        cdef Options options
-        return describe_options(slots_of(&options))
-
-    cdef inline CFilter* filter(self) noexcept nogil:
-        return <CFilter*>self.model.get()
+    cdef Core* core(self) except NULL:
+        return <Core*>self.get()
 
     def update(self, x, y):
-        """Learn one sample, and return the prediction, (outputs,), made before it.
+        cdef vector[double] inputs, targets
+        cdef VectorView row = read_sample(x, "x", inputs), target = read_sample(y, "y", targets)
+        return vector_array(self.core().update(row, target))
 
-        x has shape (inputs,), and y is a number or has shape (outputs,).
-        """
-        self.acquire()
-        try:
-            return vector_array(
-                self.filter().update(read_sample(x, "x", self.x), read_sample(y, "y", self.y))
-            )
-        finally:
-            self.release()
-
-    def run(self, X, Y, return_noise=False):
-        """Learn the rows in order. After Ctrl-C the filter keeps those that it finished.
-
-        Parameters
-        ----------
-        X : array-like of shape (n, inputs)
-        Y : array-like of shape (n,) or (n, outputs)
-        return_noise : bool, default=False
-
-        Returns
-        -------
-        predictions : ndarray of shape (n, outputs)
-            Each made before its row was learned.
-        noise : ndarray of shape (n, outputs)
-            With `return_noise`, the diagonal of each row's Ω. It is large for an outlier.
-        """
-        X, Y = as_table(X, "X"), as_table(Y, "Y", column_ok=True)
+    def run(self, X, Y, bint with_noise):
         cdef MatrixView inputs = matrix_view(X), targets = matrix_view(Y)
         cdef Progress progress = watch(None)
         cdef Matrix predictions, noise
-        cdef Matrix* wanted = &noise if return_noise else NULL
-        self.acquire()
-        try:
-            with nogil:
-                predictions = self.filter().run(inputs, targets, wanted, progress)
-        finally:
-            self.release()
-        if return_noise:
-            return matrix_array(predictions), matrix_array(noise)
-        return matrix_array(predictions)
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            predictions = core.run(inputs, targets, &noise if with_noise else NULL, progress)
+        return matrix_array(predictions), matrix_array(noise)
 
-    def predict(self, X, return_std=False):
-        """The outputs, (n, outputs); with `return_std` also a new observation's deviation.
-
-        The deviation is √(H P Hᵀ + r0), and is not calibrated.
-        """
-        X = as_table(X, "X")
+    def predict(self, X, bint with_deviation):
         cdef MatrixView inputs = matrix_view(X)
         cdef Progress progress = watch(None)
         cdef Matrix mean, deviation
-        cdef Matrix* wanted = &deviation if return_std else NULL
-        self.acquire()
-        try:
-            with nogil:
-                mean = self.filter().predict(inputs, wanted, progress)
-        finally:
-            self.release()
-        return (matrix_array(mean), matrix_array(deviation)) if return_std else matrix_array(mean)
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            mean = core.predict(inputs, &deviation if with_deviation else NULL, progress)
+        return matrix_array(mean), matrix_array(deviation)
 
-    @property
     def network(self):
-        """The network that is being trained."""
         cdef Mlp mlp = Mlp.__new__(Mlp)
-        self.acquire()
-        try:
-            mlp.adopt(network_of(self.filter()[0]))
-        finally:
-            self.release()
+        mlp.adopt(network_of(self.core()[0]))
         return mlp
 
-    @property
     def weights(self):
-        """A copy of the mean of the weights, (n_weights,)."""
-        self.acquire()
-        try:
-            return vector_array(self.filter().weights())
-        finally:
-            self.release()
+        return vector_array(self.core().weights())
 
-    @property
     def covariance(self):
-        """A copy of the covariance of the weights, (n_weights, n_weights)."""
-        self.acquire()
-        try:
-            return matrix_array(self.filter().covariance())
-        finally:
-            self.release()
+        return matrix_array(self.core().covariance())
 
-    @property
     def noise(self):
-        """The last sample's noise Ω, (outputs, outputs). Skipped outputs show r0."""
-        self.acquire()
-        try:
-            return matrix_array(self.filter().noise())
-        finally:
-            self.release()
+        return matrix_array(self.core().noise())

@@ -9,6 +9,7 @@ from cpython.pythread cimport (
     PyThread_free_lock,
     PyThread_get_thread_ident,
     PyThread_release_lock,
+    PyThread_type_lock,
 )
 
 import os
@@ -35,6 +36,11 @@ if hasattr(os, "register_at_fork"):
 cdef class Turn:
     """A reentrant lock. Ctrl-C ends a wait for it, and so does a holder that a fork left behind."""
 
+    cdef PyThread_type_lock lock
+    # These describe the holder, and change only under the GIL.
+    cdef unsigned long owner, generation
+    cdef int depth
+
     def __cinit__(self):
         self.lock = PyThread_allocate_lock()
         if self.lock == NULL:
@@ -44,12 +50,6 @@ cdef class Turn:
         if self.lock != NULL:
             PyThread_free_lock(self.lock)
 
-    def __enter__(self):
-        self.take()
-
-    def __exit__(self, kind, error, traceback):
-        self.leave()
-
     # A lock is no part of a model's state, for whoever compares or copies its attributes.
     def __eq__(self, other):
         return isinstance(other, Turn)
@@ -57,7 +57,7 @@ cdef class Turn:
     def __deepcopy__(self, memo):
         return Turn()
 
-    cdef int take(self) except -1:
+    def __enter__(self):
         cdef unsigned long me = PyThread_get_thread_ident()
         cdef int locked = PyThread_acquire_lock(self.lock, NOWAIT_LOCK)
         if not locked and self.generation != generation:
@@ -72,9 +72,8 @@ cdef class Turn:
                 locked = PyThread_acquire_lock_timed(self.lock, 100_000, 0)
         self.owner, self.generation = me, generation
         self.depth += 1
-        return 0
 
-    cdef void leave(self) noexcept:
+    def __exit__(self, kind, error, traceback):
         self.depth -= 1
         if self.depth == 0:
             self.owner = 0

@@ -2,22 +2,10 @@
 
 from libc.stdint cimport int64_t
 from libcpp cimport bool as cbool
-from libcpp.string cimport string
-from libcpp.vector cimport vector
 
-from surefoot._bridge cimport (
-    CModel,
-    Index,
-    MatrixView,
-    Model,
-    Progress,
-    VectorView,
-    matrix_view,
-    read_sample,
-    watch,
-)
+from surefoot._bridge cimport *
 
-from numpy import dtype, empty, frombuffer
+from numpy import array, dtype, empty, frombuffer
 
 cdef object FLAG = dtype(bool)
 
@@ -34,11 +22,15 @@ cdef extern from "surefoot/soft_sensor.hpp" nogil:
         double upper
         vector[cbool] bad_inputs
 
+    cdef enum class Verdict "surefoot::Verdict":
+        kNoResult
+        kWild
+
     cdef cppclass LabResult "surefoot::LabResult":
         double value
         Index row
         Index arrival
-        int verdict
+        Verdict verdict
 
     cdef cppclass Core "surefoot::SoftSensor"(CModel):
         Core(const Options& options) except +
@@ -63,47 +55,41 @@ cdef object bad_inputs_of(CEstimate* estimates, Index rows, Index inputs):
     return frombuffer(flags, FLAG)
 
 
-include "../_shared/from_options.pxi"
+cdef class CompiledSoftSensor(Model):
+    """`update` and `run` return the fields of an Estimate, and `run` also which values were results, and wild."""
 
+    def __init__(self, **values):
+        cdef Options defaults
+        self.adopt(new Core(updated(defaults, values)))
 
-cdef class CompiledSoftSensor(FromOptions):
-    """`update` and `run` return the fields of an Estimate, and `run` also each result's Verdict."""
+    def __setstate__(self, bytes data not None):
+        self.adopt(restore(data))
 
-    cdef vector[double] sample
+    cdef Core* core(self) except NULL:
+        return <Core*>self.get()
+
+    def _options(self):
+        return to_dict(self.core().options())
 
     def n_seen(self):
-        self.acquire()
-        cdef Index seen = self.core().n_seen()
-        self.release()
-        return seen
+        return self.core().n_seen()
 
     def marks(self):
-        self.acquire()
-        try:
-            return tuple(self.core().marks())
-        finally:
-            self.release()
+        return tuple(self.core().marks())
 
     def update(self, x):
-        cdef CEstimate found
-        self.acquire()
-        try:
-            found = self.core().update(read_sample(x, "x", self.sample))
-        finally:
-            self.release()
+        cdef vector[double] cells
+        cdef VectorView row = read_sample(x, "x", cells)
+        cdef CEstimate found = self.core().update(row)
         bad_inputs = bad_inputs_of(&found, 1, found.bad_inputs.size())
         return found.prediction, found.lower, found.upper, bad_inputs
 
     def label(self, y, Index age):
-        cdef VectorView value
-        self.acquire()
-        try:
-            value = read_sample(y, "y", self.sample)
-            if value.size() != 1:
-                raise ValueError(f"y has {value.size()} values; call label once for each")
-            return self.core().label(value[0], age)
-        finally:
-            self.release()
+        cdef vector[double] cells
+        cdef VectorView value = read_sample(y, "y", cells)
+        if value.size() != 1:
+            raise ValueError(f"y has {value.size()} values; call label once for each")
+        return self.core().label(value[0], age)
 
     def run(self, X, const double[:] values, const int64_t[:] samples, const int64_t[:] arrivals):
         cdef MatrixView rows = matrix_view(X)
@@ -113,15 +99,14 @@ cdef class CompiledSoftSensor(FromOptions):
             results[i].value, results[i].row, results[i].arrival = values[i], samples[i], arrivals[i]
         cdef Progress progress = watch(None)
         cdef vector[CEstimate] found
-        self.acquire()
-        try:
-            with nogil:
-                found = self.core().run(rows, results, progress)
-        finally:
-            self.release()
+        cdef Core* core = self.core()
+        with self.busy, nogil:
+            found = core.run(rows, results, progress)
         numbers = empty((3, found.size()))
         cdef double[:, ::1] out = numbers
         for i in range(found.size()):
             out[0, i], out[1, i], out[2, i] = found[i].prediction, found[i].lower, found[i].upper
         bad_inputs = bad_inputs_of(found.data(), found.size(), X.shape[1]).reshape(X.shape)
-        return *numbers, bad_inputs, [<int>results[i].verdict for i in range(results.size())]
+        is_result = array([each.verdict != Verdict.kNoResult for each in results], FLAG)
+        is_wild = array([each.verdict == Verdict.kWild for each in results], FLAG)
+        return *numbers, bad_inputs, is_result, is_wild

@@ -85,7 +85,7 @@ TEST(forecaster_refuses_bad_calls) {
   Forecaster model(small());
   model.update(1.0, std::vector<double>{1.0});
   CHECK_THROWS(std::invalid_argument, model.update(1.0));
-  CHECK_THROWS(std::invalid_argument, model.forecast(4));
+  CHECK_THROWS(std::invalid_argument, model.distribution(4));
   CHECK_THROWS(std::invalid_argument, model.simulate(4));
   CHECK_THROWS(surefoot::FormatError, Forecaster::from_bytes(model.to_bytes().substr(0, 99)));
 }
@@ -101,8 +101,8 @@ TEST(forecaster_const_calls_may_overlap) {
   Forecaster model(small());
   model.run(dirty_wave());
   std::vector<double> theirs;
-  std::thread other([&] { theirs = model.forecast(3).upper; });
-  const std::vector<double> ours = model.forecast(3).upper;
+  std::thread other([&] { theirs = model.distribution(3).upper; });
+  const std::vector<double> ours = model.distribution(3).upper;
   other.join();
   CHECK(ours == theirs);
 }
@@ -127,7 +127,7 @@ TEST(forecaster_has_a_record_after_an_interrupted_run) {
   Forecaster model(small());
   CHECK_THROWS(surefoot::Interrupted,
                model.run(y, u, [](Index done, Index) { return done < 2000; }));
-  CHECK_NEAR(model.forecast(1, std::vector<double>{0.9}).mean[0], 57.2, 0.5);
+  CHECK_NEAR(model.distribution(1, std::vector<double>{0.9}).mean[0], 57.2, 0.5);
 }
 
 TEST(forecaster_learns_late_and_corrected_rows_as_if_they_had_come_in_order) {

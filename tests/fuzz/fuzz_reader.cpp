@@ -79,7 +79,7 @@ bool use(Forecaster model) {
   const Index columns = model.n_exog().value_or(0), horizon = model.options().horizon;
   if (horizon > kMaxUsedSize) return false;
   const Matrix y = rows_of(1), exog = rows_of(columns), future = rows_of(columns, horizon);
-  model.forecast(horizon, columns ? future : MatrixView());
+  model.distribution(horizon, columns ? future : MatrixView());
   model.run({y.data(), y.size()}, columns ? exog : MatrixView());
   model.simulate(horizon, columns ? future : MatrixView());
   return true;

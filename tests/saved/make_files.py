@@ -16,7 +16,8 @@ import pandas as pd
 
 import surefoot
 import surefoot.river
-from surefoot.core import Elm, KalmanFilter, Mlp
+from surefoot._elms.compiled import Elm
+from surefoot.core import KalmanFilter, Mlp
 
 HERE = Path(__file__).parent
 INTERVALS = ["conformal", "ensemble", "confidence_weighted", "bayesian", "jackknife", "constant"]
@@ -131,7 +132,7 @@ def elms():
     with warnings.catch_warnings(action="ignore"):  # One target is wild.
         doubting = surefoot.ELMRegressor(6, random_state=0).fit(X, np.r_[-9999, y[1:]])
     yield "elm_with_rows", doubting
-    yield "elm_unfitted", Elm(6, random_state=0)
+    yield "elm_unfitted", Elm(n_neurons=6, features="random")
     X, y = rows(-10_000, 80)
     long = surefoot.ELMRegressor(6, interval="constant", random_state=0)
     yield "elm_frozen", long.fit(X.round(1), y.round(1))
@@ -145,7 +146,7 @@ def models():
 def pickled():
     """An object of each class that pickles, and each model's state where they differ."""
     X, y = rows(0, 80)
-    core = Elm(6, random_state=0)
+    core = Elm(n_neurons=6, features="random")
     core.fit(X, y)
     adapter = surefoot.river.KalmanMLPRegressor((2,), seed=0)
     for sample, target in zip(X.to_dict("records"), y, strict=True):

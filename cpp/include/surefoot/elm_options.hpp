@@ -58,9 +58,9 @@ struct ElmOptions {
   std::uint64_t seed = 0;
 
   // The hidden layer. "random" is the classic one. "table" has ramps, bumps and boxes, and
-  // n_neurons counts its bumps. "auto", which Python's estimators default to, takes "table" for
+  // n_neurons counts its bumps. "auto" takes "table" for
   // categories, times and missing cells, and else the one with the lower leave-one-out error.
-  std::string features = "random";
+  std::string features = "auto";
 
   // Whether rows that only repeat an earlier one are merged into its weight.
   bool merge_repeats = true;

@@ -25,7 +25,7 @@ struct PackedSeries;
 struct ForecasterOptions {
   Index lags = 8;               // Past differences of the series, and of each exogenous column.
   std::optional<Index> season;  // Steps per cycle, such as 24 for hourly data.
-  Index horizon = 1;            // The most steps that `forecast` gives.
+  Index horizon = 1;            // The most steps that `distribution` gives.
   double confidence_level = 0.9;
   std::vector<double> missing_values;  // Read as NaN, also where rounded to float.
   Index max_burst = 1;                 // The longest run of outliers to bridge.
@@ -47,15 +47,8 @@ struct ForecasterOptions {
   std::optional<Index> window = {};  // The rows kept; by default those that a forecast reads.
 };
 
-// Each (steps), and NaN before the first observation.
-struct Forecast {
-  std::vector<double> mean;
-  std::vector<double> lower;
-  std::vector<double> upper;
-};
-
-// A Forecast in full. The median is the best point for absolute error, and the mean is the expected
-// value. The bounds hold both.
+// Each vector is (steps), and NaN before the first observation. The median is the best point for
+// absolute error, and the mean is the expected value. The bounds hold both.
 struct Distribution {
   std::vector<double> median;
   std::vector<double> mean;
@@ -140,10 +133,8 @@ class SUREFOOT_EXPORT Forecaster final : public Model {
   // That of the row that `update` would take.
   Index next_position() const;
 
-  // The next `steps` values, at most `horizon` of them.   exog: (steps, columns)
-  Forecast forecast(Index steps, MatrixView exog = {}) const;
-
-  // The same with the median, and the quantiles at `levels`, each between 0 and 1.
+  // The next `steps` values, at most `horizon` of them, with the quantiles at `levels`, each
+  // between 0 and 1.   exog: (steps, columns)
   Distribution distribution(Index steps, MatrixView exog = {}, VectorView levels = {}) const;
 
   // That of the running total, such as the demand over a lead time. Its base takes up what the

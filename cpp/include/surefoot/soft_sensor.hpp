@@ -26,7 +26,7 @@ struct SoftSensorOptions {
 // What became of a lab's value.
 enum class Verdict {
   kNoResult,  // It is missing, padding, or the last result filled forward.
-  kPending,   // It has not arrived yet.
+  kPending,   // It has not arrived yet, and does not look wild.
   kBelieved,
   kWild,  // It is worth a second test, and taught little.
 };

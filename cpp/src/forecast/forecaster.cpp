@@ -336,11 +336,6 @@ Placement Forecaster::place(const std::vector<Index>& positions, VectorView y, M
   return placed;
 }
 
-Forecast Forecaster::forecast(Index steps, MatrixView exog) const {
-  Distribution ahead = distribution(steps, exog);
-  return {std::move(ahead.mean), std::move(ahead.lower), std::move(ahead.upper)};
-}
-
 Distribution Forecaster::distribution(Index steps, MatrixView exog, VectorView levels) const {
   if (steps < 1) fail("steps must be positive, got ", steps, "; use 1 for the next value");
   if (steps > options().horizon) {

@@ -73,7 +73,7 @@ void add_lab_book(Tree& model) {
   book.set_integers("spans", {});
   book.set_reals("values", {});
   Tree& habits = book.set_scope("habits");
-  for (const char* name : {"count", "changes", "singles", "neighbours", "votes"})
+  for (const char* name : {"count", "changes", "singles", "neighbours", "has_pairs", "votes"})
     habits.set_integer(name, 0);
   for (const char* name : {"last_row", "row_before"}) habits.set_integer(name, -1);
   for (const char* name : {"padding", "lone_result"}) habits.set_real(name, kNan);

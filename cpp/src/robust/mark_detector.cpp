@@ -27,6 +27,7 @@ constexpr double kFarIfListed = 1;
 // and a list price not far. One that was there from the start must be further still.
 constexpr double kAboveCap = 4;
 constexpr double kAboveFirstValue = 20;
+constexpr double kLeastNegative = -1;  // One nearer to 0 is a sensor's offset, as in a shut line.
 constexpr double kChangeRate = 0.02;
 constexpr double kChangeLimit = 10;  // The most that one change counts for, in usual ones.
 constexpr double kLeastNines = 999;  // And −99.
@@ -87,7 +88,7 @@ bool MarkDetector::is_far_code(double value) const {
 }
 
 bool MarkDetector::is_lone_negative(double value) const {
-  if (value >= 0 || changes_ < kKnownChanges) return false;
+  if (value > kLeastNegative || changes_ < kKnownChanges) return false;
   const double least = range().least;
   if (least < 0 || (negative_ != 0 && value != negative_)) return false;
   const bool recurs = value == negative_ && least > 0;
@@ -125,6 +126,9 @@ void MarkDetector::survey(const std::vector<double>& column) {
     if (at < codes || are_judged) see(*at);
     blocks_[0] = range();
   }
+  // A saved model is to hold no cell of the table but its extremes.
+  blocks_[1] = blocks_[0];
+  if (values_ > 0) last_ = blocks_[0].least / 2 + blocks_[0].most / 2;
 }
 
 void MarkDetector::learn(double value) {

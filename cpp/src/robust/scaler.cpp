@@ -10,9 +10,10 @@ namespace surefoot::detail {
 namespace {
 
 // A normal's deviation is the first times its median absolute deviation (MAD), and its
-// interquartile range is the second times its deviation.
+// interquartile and interdecile ranges are the others times its deviation.
 constexpr double kMadToDeviation = 1.4826;
 constexpr double kQuartileRange = 1.349;
+constexpr double kDecileRange = 2.563;
 
 // In robust deviations. An input beyond the fence is a gross error, and one within it is data.
 constexpr double kFence = 10;
@@ -70,6 +71,10 @@ Scaler robust(std::vector<double>& values) {
 Scaler Scaler::for_input(std::vector<double> values) {
   Scaler scaler = robust(values);
   if (scaler.is_constant()) return scaler;
+  // The MAD of an input with two states is the noise of one, and would fence the other out.
+  const double deciles = (quantile(values, 0.9) - quantile(values, 0.1)) / kDecileRange;
+  if (uses_rule("deciles widen an input's scale"))
+    scaler.scale = std::clamp(deciles, scaler.scale, kFence * scaler.scale);
 
   std::vector<double> tail;
   for (double& value : values) {

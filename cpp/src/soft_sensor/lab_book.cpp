@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "robust/averages.hpp"
+#include "robust/mark_detector.hpp"
 #include "support/ablation.hpp"
 
 namespace surefoot::detail {
@@ -22,12 +23,23 @@ constexpr double kRepeatRate = 0.002;
 // that is filled forward for just one row gives a half.
 constexpr double kLiveShare = 0.6;
 
-// Padding takes this many votes. With fewer, chance would pass for it.
+// Padding takes this many votes, which one result gives where no two have ever come together. With
+// fewer, chance would pass for it.
 constexpr Index kLeastVotes = 3;
 constexpr Index kMaxVotes = 12;  // More would keep a padding for long after it has ended.
 
 // Padding is far if it lies this many times further from a result than the result before does.
 constexpr double kFarPadding = 5;
+
+// After this many values the habits are known, and a new record gets no look ahead.
+constexpr Index kKnownCount = 1000;
+
+// An equal result is the same one if it is this many times nearer than the result before that.
+constexpr Index kNearer = 4;
+
+void follow(double& share, Index& count, bool event) {
+  update_share(share, event, averaging_rate(static_cast<double>(++count), kRepeatRate));
+}
 
 }  // namespace
 
@@ -35,18 +47,16 @@ void LabHabits::see(Index row, double value) {
   if (row < rows_[0]) return;
   const bool is_repeat = value == values_[0];
   if (rows_[0] >= 0) {
-    update_share(evidence_.repeat_share, is_repeat,
-                 averaging_rate(static_cast<double>(++evidence_.count), kRepeatRate));
+    follow(evidence_.repeat_share, evidence_.count, is_repeat);
+    if (row == rows_[0] + 1) follow(evidence_.live_share, evidence_.neighbours, !is_repeat);
     evidence_.changes += !is_repeat;
     evidence_.singles += !is_repeat && values_[0] != values_[1] && rows_[1] >= 0;
   }
-  if (rows_[0] >= 0 && row == rows_[0] + 1) {
-    update_share(evidence_.live_share, !is_repeat,
-                 averaging_rate(static_cast<double>(++evidence_.neighbours), kRepeatRate));
-  }
   if (!is_repeat && value == values_[1]) {
     vote(row, value);
-  } else if (value != evidence_.padding && values_[0] != evidence_.padding) {
+  } else if (rows_[0] >= 0 &&
+             (is_repeat ? !may_pad(value) : !may_pad(value) == !may_pad(values_[0]))) {
+    evidence_.has_pairs = true;
     evidence_.votes /= 2;
   }
   rows_[1] = std::exchange(rows_[0], row);
@@ -55,22 +65,27 @@ void LabHabits::see(Index row, double value) {
 
 // `value` has come on both sides of the last one.
 void LabHabits::vote(Index row, double value) {
-  const double result = values_[0], step = std::abs(result - lone_result_);
-  if (evidence_.votes == 0) evidence_.padding = value;
-  if (value != evidence_.padding) {
-    --evidence_.votes;
-    return;
+  if (!may_pad(value)) return;
+  evidence_.padding = value;
+  const double result = values_[0], step = std::abs(result - std::exchange(lone_result_, result));
+  const bool is_blank = row - rows_[1] <= 2 && (value >= 0 || result > 0);
+  const bool is_far = std::abs(result - value) > kFarPadding * step;
+  Index votes = -1;
+  if (!evidence_.has_pairs && (is_blank || is_far)) {
+    votes = is_blank ? kLeastVotes : 1;
+  } else if (is_blank) {
+    votes = 1;
   }
-  lone_result_ = result;
-  if (step == 0) return;
-  const bool is_blank = row - rows_[1] <= 2 && (value == 0 || (value < 0 && result > 0));
-  const bool speaks_for = is_blank || std::abs(result - value) > kFarPadding * step;
-  evidence_.votes = std::clamp<Index>(evidence_.votes + (speaks_for ? 1 : -1), 0, kMaxVotes);
+  evidence_.votes = std::clamp<Index>(evidence_.votes + votes, 0, kMaxVotes);
 }
 
 bool LabHabits::fills_forward() const {
-  return evidence_.changes >= kChangesPerSingle && evidence_.repeat_share > kFilledShare &&
+  return evidence_.changes > 1 && evidence_.repeat_share > kFilledShare &&
          kChangesPerSingle * evidence_.singles < evidence_.changes;
+}
+
+bool LabHabits::may_pad(double value) const {
+  return evidence_.votes > 0 ? value == evidence_.padding : value <= 0 || is_customary_code(value);
 }
 
 bool LabHabits::is_live() const {
@@ -90,6 +105,7 @@ void LabHabits::serialize(Archive& archive) {
   archive.field("singles", evidence_.singles, 0, Archive::kMaxCount / kChangesPerSingle);
   archive.field("changes", evidence_.changes);
   archive.field("padding", evidence_.padding);
+  archive.field("has_pairs", evidence_.has_pairs);
   archive.field("votes", evidence_.votes, 0, kMaxVotes);
   archive.field("last_row", rows_[0], -1);
   archive.field("row_before", rows_[1], -1);
@@ -97,14 +113,13 @@ void LabHabits::serialize(Archive& archive) {
   archive.field("lone_result", lone_result_);
 }
 
-void LabBook::look_ahead(const std::vector<LabResult>& results) {
-  LabHabits ahead = habits_;
-  for (const LabResult& result : results) ahead.see(result.row, result.value);
-  // Habits that are known need no second look, which would count the record twice.
-  if (ahead.fills_forward() > habits_.fills_forward() || ahead.is_live() > habits_.is_live() ||
-      std::isnan(ahead.padding()) < std::isnan(habits_.padding())) {
-    habits_.adopt(ahead);
+void LabHabits::look_ahead(const std::vector<LabResult>& results) {
+  if (evidence_.count >= kKnownCount) return;
+  LabHabits ahead = *this;
+  for (const LabResult& result : results) {
+    if (result.row > rows_[0]) ahead.see(result.row, result.value);
   }
+  evidence_ = ahead.evidence_;
 }
 
 LabBook::Result* LabBook::find(Index row, double value) {
@@ -120,7 +135,10 @@ LabBook::Entry LabBook::enter(Index row, double value) {
   if (value == padding()) return Entry::kNoResult;
   if (const auto next = results_.lower_bound(row); next != results_.begin()) {
     auto& [first_row, last] = *std::prev(next);
-    const bool is_next = row <= last.last_row + 1 || last.last_row > first_row;
+    const bool has_former = std::prev(next) != results_.begin();
+    const Index near = has_former ? (first_row - std::prev(next, 2)->first) / kNearer : 0;
+    const bool is_next =
+        row <= last.last_row + std::max<Index>(near, 1) || last.last_row > first_row;
     const bool is_held = habits_.fills_forward() || (is_next && !habits_.is_live());
     if (value == last.value && is_held &&
         uses_rule("a result that is filled forward counts once")) {

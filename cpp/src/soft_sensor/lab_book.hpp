@@ -3,8 +3,8 @@
 //   sent twice       the same value for the same row
 //   filled forward   the last result again: in a record that mostly repeats, or in the next row
 //                    unless most rows have a new result
-//   padding          one value on both sides of each result. It is 0 or the one negative value in
-//                    the very next rows, or else it lies far from the results
+//   padding          0, a negative value or a code, on both sides of each result: in the very next
+//                    rows, or else far from the results and without any exception
 #pragma once
 
 #include <map>
@@ -22,8 +22,9 @@ class LabHabits {
  public:
   void see(Index row, double value);
 
-  // Takes the other's verdicts, and keeps its own place in the record.
-  void adopt(const LabHabits& other) { evidence_ = other.evidence_; }
+  // Learns a record's habits before its values are seen, so that its first rows are read as its
+  // last ones are.   results: sorted by row
+  void look_ahead(const std::vector<LabResult>& results);
 
   Index newest_row() const { return rows_[0]; }  // −1 before the first.
   bool fills_forward() const;
@@ -40,10 +41,12 @@ class LabHabits {
     Index singles = 0;      // Values that differ from both of their neighbours.
     double live_share = 0;  // Of the neighbouring rows that differ.
     Index neighbours = 0;
-    double padding = kNan;  // The candidate,
-    Index votes = 0;        // and the lone results that have spoken for it.
+    double padding = kNan;   // The candidate,
+    Index votes = 0;         // and the lone results that have spoken for it.
+    bool has_pairs = false;  // Whether two results have ever come with nothing between them.
   };
 
+  bool may_pad(double value) const;
   void vote(Index row, double value);
 
   Evidence evidence_;
@@ -60,9 +63,7 @@ class LabBook {
   explicit LabBook(const SoftSensorOptions& options)
       : max_delay_(options.max_delay), finds_padding_(options.find_marks) {}
 
-  // Learns the habits of a record before its values are entered, so that its first rows are read
-  // as its last ones are.   results: sorted by row
-  void look_ahead(const std::vector<LabResult>& results);
+  void look_ahead(const std::vector<LabResult>& results) { habits_.look_ahead(results); }
 
   Entry enter(Index row, double value);
 

@@ -78,7 +78,12 @@ bool Sensor::read(double value) {
       changes_.add(value - cleaned_.front());
     follow_repeats(value);
     last_reading_ = value;
-    is_good = is_good && !is_stuck();
+    if (is_stuck()) {
+      is_good = false;
+      // If the run began with a spike, its first place still holds the last good reading.
+      if (1 < run_ && run_ <= kPastRows)
+        std::fill_n(cleaned_.begin(), run_ - 2, cleaned_[run_ - 2]);
+    }
   }
   std::copy_backward(cleaned_.begin(), cleaned_.end() - 1, cleaned_.end());
   if (is_good) cleaned_.front() = value;

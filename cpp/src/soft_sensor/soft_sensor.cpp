@@ -134,8 +134,12 @@ struct SoftSensor::Impl {
       estimates.push_back(update());
     }
     for (LabResult& result : results) {
-      if (result.verdict == Verdict::kPending)
-        result.verdict = book.verdict(result.row, result.value);
+      if (result.verdict != Verdict::kPending) continue;
+      result.verdict = book.verdict(result.row, result.value);
+      // It arrives in a later call, whose rows may not include its own.
+      const bool is_held = result.verdict == Verdict::kPending && result.arrival > seen();
+      if (is_held && stream->looks_wild(result.value, seen() - 1 - result.row))
+        result.verdict = Verdict::kWild;
     }
     book.prune(seen());
     ticker.finish();

@@ -77,6 +77,12 @@ bool PlantStream::label(double y, Index age) {
   return is_wild;
 }
 
+bool PlantStream::looks_wild(double y, Index age) const {
+  if (std::abs(y) > kLargestReading || marks_.knows(inputs(), y)) return true;
+  const Row& row = *rows_.row(age);
+  return std::isfinite(row.estimate) && LabelJudge(judge_).judge(y, row.estimate, row.is_stale);
+}
+
 // It waits for a finite far error: until then a wild label could not be told.
 void PlantStream::score_rivals(const Row& row, double y) {
   const double unit = judge_.far_error(row.is_stale);

@@ -25,6 +25,9 @@ class PlantStream {
   // The label is not NaN. Returns whether it is wild, as a mark or infinity is.
   bool label(double y, Index age);
 
+  // What `label` would return now. It learns nothing.
+  bool looks_wild(double y, Index age) const;
+
   std::vector<double> marks() const { return marks_.marks(); }
 
   void serialize(Archive& archive);

@@ -1,23 +1,29 @@
 """What `ELMRegressor` and `ELMClassifier` share."""
 
 import copy
-from itertools import repeat
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from surefoot._elms.elm import Elm
-from surefoot._shared.arguments import flag
+from surefoot._elms.compiled import Elm
+from surefoot._shared.arguments import (
+    Options,
+    dtype_name,
+    flag,
+    integer,
+    optional,
+    real,
+    seed_from,
+    text,
+)
 from surefoot._shared.arrays import Data, Floats, PathLike, as_cells, as_table
 from surefoot._shared.estimator import Estimator
-from surefoot._shared.labels import is_pandas
-from surefoot._shared.options import Options
+from surefoot._shared.frames import is_pandas
 from surefoot._shared.progress import progress_bar
-from surefoot._shared.repeats import warn_of_repeats
-from surefoot._shared.warn import warn
-from surefoot._tables.cells import Form, saved_forms
+from surefoot._shared.warn import warn, warn_of_repeats
+from surefoot._tables.cells import Form, Kind, saved_forms
 from surefoot._tables.columns import (
     describe_cell,
     forms_to_options,
@@ -31,6 +37,19 @@ from surefoot._tables.forms import settle, survey
 class ELMEstimator(Estimator):
     _compiled = Elm
     _core: Elm
+    n_neurons: int | Literal["auto"]
+    features: str
+    merge_repeats: bool
+    activation: str
+    ridge: float | Literal["auto"]
+    solver: str
+    interval: str | None
+    adapt: bool
+    n_members: int
+    subset_size: int | Literal["auto"]
+    cw_penalty: float | Literal["auto"]
+    dtype: DTypeLike
+    n_jobs: int | None
     verbose: bool
 
     _saved_attributes = (*Estimator._saved_attributes, "_forms")
@@ -47,8 +66,7 @@ class ELMEstimator(Estimator):
     @property
     def features_(self) -> str:
         """The layer in use: "table" or "random"."""
-        check_is_fitted(self)
-        return self._core.features
+        return self._snapshot()._core.features
 
     @property
     def feature_importances_(self) -> Floats:
@@ -57,23 +75,21 @@ class ELMEstimator(Estimator):
         It is the mean squared change when the column takes its value from another training row.
         Each access predicts up to 1,000 rows for every column.
         """
-        check_is_fitted(self)
+        core = self._snapshot()._core
         try:
-            return self._core.feature_importances()
+            return core.feature_importances()
         except ValueError as error:
             raise AttributeError(str(error)) from None
 
     @property
     def n_neurons_(self) -> int:
         """The neurons in use, after pruning. Of a table layer, its bumps."""
-        check_is_fitted(self)
-        return self._core.n_neurons
+        return self._snapshot()._core.n_neurons
 
     @property
     def ridge_(self) -> float:
         """The ridge in use."""
-        check_is_fitted(self)
-        return self._core.ridge
+        return self._snapshot()._core.ridge
 
     def save(self, path: PathLike, trainable: bool = True, *, keep_rows: bool = False) -> None:
         """Write the fitted model to `path`, atomically. `surefoot.load` reads it back.
@@ -100,14 +116,52 @@ class ELMEstimator(Estimator):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Unlike a pickle, a copy keeps the rows."""
-        twin = object.__new__(type(self))
+        twin = type(self).__new__(type(self))
         with self._turn:
             state = {name: value for name, value in vars(self).items() if name != "_turn"}
-            twin.__dict__ = copy.deepcopy(state, memo)
+            twin.__dict__.update(copy.deepcopy(state, memo))
         return twin
 
-    def _new_core(self, **arguments: Any) -> Elm:
-        return Elm(**self._arguments() | arguments)
+    def _options(self) -> Options:
+        return {
+            "n_neurons": optional(integer, self.n_neurons, "n_neurons"),
+            "features": text(self.features, "features"),
+            "merge_repeats": flag(self.merge_repeats, "merge_repeats"),
+            "activation": text(self.activation, "activation"),
+            "ridge": optional(real, self.ridge, "ridge"),
+            "solver": text(self.solver, "solver"),
+            "interval": "none" if self.interval is None else text(self.interval, "interval"),
+            "adapt": flag(self.adapt, "adapt"),
+            "n_members": integer(self.n_members, "n_members"),
+            "subset_size": optional(integer, self.subset_size, "subset_size"),
+            "cw_penalty": optional(real, self.cw_penalty, "cw_penalty"),
+            "dtype": dtype_name(self.dtype),
+            **self._midstream_options(),
+        }
+
+    def _midstream_options(self) -> Options:
+        threads = optional(integer, self.n_jobs, "n_jobs", None)
+        return {"n_jobs": 1 if threads is None else threads}
+
+    @classmethod
+    def _arguments_of(cls, options: Options) -> dict[str, Any]:
+        return super()._arguments_of(options) | {
+            "interval": None if options["interval"] == "none" else options["interval"],
+            "n_jobs": None if options["n_jobs"] == 1 else options["n_jobs"],
+        }
+
+    def _new_core(self, **options: Any) -> Elm:
+        return Elm(**self._options(), **options, seed=seed_from(self.random_state))
+
+    def _snapshot(self) -> Self:
+        """The fitted model as it is now, to predict with while other threads refit this one."""
+        with self._turn:
+            if not hasattr(self, "_core"):
+                check_is_fitted(self)
+            self._apply_midstream()  # Predictions use threads too.
+            twin = object.__new__(type(self))
+            twin.__dict__ = vars(self) | {"_core": self._core.__copy__()}
+        return twin
 
     def _first_table(self, X: Data) -> tuple[NDArray[Any], Options]:
         """X as the core reads it, and the options that say which kind each column is."""
@@ -120,12 +174,16 @@ class ELMEstimator(Estimator):
         return read_table(X, forms), forms_to_options(forms)
 
     def _column_forms(self) -> tuple[Form, ...]:
-        is_literal = self._forms is None
-        return saved_forms(self._forms or tuple(zip(self._core._column_kinds, repeat(is_literal))))
+        if self._forms:
+            return saved_forms(self._forms)
+        times, categories = self._core.column_kinds()
+        kinds = dict.fromkeys(times, Kind.TIME) | dict.fromkeys(categories, Kind.CATEGORY)
+        columns, is_literal = range(self._core.n_inputs), self._forms is None
+        return saved_forms(tuple((kinds.get(j, Kind.NUMBER), is_literal) for j in columns))
 
     def _table(self, X: Data, *, learns: bool = False) -> NDArray[Any]:
         """X as the fitted core reads it."""
-        if not any(self._core._column_kinds):
+        if not any(self._core.column_kinds()):
             cells = X.to_numpy() if is_pandas(X) else X  # Asking for its types takes far longer.
             if not (is_raw(cells) and is_raw(X)):
                 table = as_table(cells, "X")

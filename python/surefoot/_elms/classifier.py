@@ -2,29 +2,24 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
-from surefoot._elms.arguments import ElmClassifierArguments, with_parameters
 from surefoot._elms.base import ELMEstimator
-from surefoot._elms.elm import Elm
-from surefoot._shared.arguments import real
+from surefoot._elms.compiled import Elm
+from surefoot._shared.arguments import Options, Seed, real
 from surefoot._shared.arrays import Data, Floats, as_cells, as_weights
 from surefoot._shared.confidence import warn_if_unbounded
-from surefoot._shared.options import Options
-from surefoot._shared.public import public
 
 _PLAIN_LABELS = (str, bytes, int, float, np.generic)
 
 
-@public("surefoot")
-@with_parameters
-class ELMClassifier(ClassifierMixin, ElmClassifierArguments, ELMEstimator):  # type: ignore[misc]
+class ELMClassifier(ClassifierMixin, ELMEstimator):  # type: ignore[misc]
     """An Extreme Learning Machine that classifies, and says when it is not sure.
 
     It fits a squared hinge loss, each class against the rest, and calibrates its probabilities on
@@ -32,6 +27,18 @@ class ELMClassifier(ClassifierMixin, ElmClassifierArguments, ELMEstimator):  # t
 
     A new `n_jobs` takes effect at once. The model's other arguments wait for `fit`, and
     `partial_fit` warns if they have changed.
+
+    Parameters
+    ----------
+    n_neurons, features, merge_repeats, activation, ridge, solver, interval, adapt : various
+        As for `ELMRegressor`.
+    n_members, subset_size, cw_penalty, dtype, n_jobs, random_state : various
+        As for `ELMRegressor`.
+    class_weight : dict, "balanced" or None, default None
+        Factors on the weights of each label's rows; 1 for a label that is left out. "balanced"
+        gives every class the same total weight. Probabilities are for the weighted classes.
+    verbose : bool, default False
+        Draw a progress bar on stderr.
 
     Attributes
     ----------
@@ -50,8 +57,47 @@ class ELMClassifier(ClassifierMixin, ElmClassifierArguments, ELMEstimator):  # t
     True
     """
 
+    __module__ = "surefoot"
+
     _saved_attributes = (*ELMEstimator._saved_attributes, "classes_")
     classes_: NDArray[Any]
+
+    def __init__(
+        self,
+        n_neurons: int | Literal["auto"] = "auto",
+        *,
+        features: str = "auto",
+        merge_repeats: bool = True,
+        activation: str = "tanh",
+        ridge: float | Literal["auto"] = "auto",
+        solver: str = "ridge",
+        interval: str | None = "conformal",
+        adapt: bool = True,
+        n_members: int = 30,
+        subset_size: int | Literal["auto"] = "auto",
+        cw_penalty: float | Literal["auto"] = "auto",
+        dtype: DTypeLike = "float64",
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_neurons = n_neurons
+        self.features = features
+        self.merge_repeats = merge_repeats
+        self.activation = activation
+        self.ridge = ridge
+        self.solver = solver
+        self.interval = interval
+        self.adapt = adapt
+        self.n_members = n_members
+        self.subset_size = subset_size
+        self.cw_penalty = cw_penalty
+        self.dtype = dtype
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.class_weight = class_weight
+        self.verbose = verbose
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
         """Learn from a table, forgetting earlier rows.
@@ -142,7 +188,7 @@ class ELMClassifier(ClassifierMixin, ElmClassifierArguments, ELMEstimator):  # t
         table = model._table(X)
         confident = model._core.is_confident(table, confidence_level)
         if not model._core.can_bound(confidence_level):
-            warn_if_unbounded(np.array([np.inf]), confidence_level)
+            warn_if_unbounded(np.inf, confidence_level)
         return confident
 
     def _core_for(self, totals: NDArray[Any] | None, kinds: Options) -> Elm:
@@ -156,22 +202,25 @@ class ELMClassifier(ClassifierMixin, ElmClassifierArguments, ELMEstimator):  # t
             n_classes=len(self.classes_), class_weight=self._factors(totals), **kinds
         )
 
-    def _agrees(self, name: str, value: Any, held: Options) -> bool:
-        if name != "class_weight":
-            return super()._agrees(name, value, held)
-        factors = np.array(held[name])
-        if isinstance(value, str) and value == "balanced":
+    @classmethod
+    def _arguments_of(cls, options: Options) -> dict[str, Any]:
+        """To a core, the labels are the class numbers."""
+        weights = dict(enumerate(options["class_weight"])) or None
+        return super()._arguments_of(options) | {"class_weight": weights}
+
+    def _waiting_arguments(self) -> list[str]:
+        held = np.array(self._core._options()["class_weight"])
+        if isinstance(self.class_weight, str) and self.class_weight == "balanced":
             # The totals are gone, but the inverses of balancing factors add up to their number.
-            return factors.size > 0 and math.isclose(sum(1 / factors[factors > 0]), factors.size)
-        try:
-            return super()._agrees(name, self._factors(None), held)
-        except (TypeError, ValueError):
-            return False
+            agrees = held.size > 0 and math.isclose(sum(1 / held[held > 0]), held.size)
+        else:
+            agrees = np.array_equal(self._factors(None), held)
+        return super()._waiting_arguments() + ([] if agrees else ["class_weight"])
 
     def _factors(self, totals: NDArray[Any] | None) -> Data:
         weight, labels = self.class_weight, self.classes_.tolist()
         if weight is None:
-            return None
+            return ()
         if isinstance(weight, Mapping):
             if (unknown := set(weight) - set(labels)) and set(labels) - set(weight):
                 raise ValueError(f"class_weight names {unknown}; use the labels {labels}")

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from surefoot._elms.classifier import ELMClassifier
-from surefoot._elms.elm import Elm
+from surefoot._elms.compiled import Elm
 from surefoot._elms.regressor import ELMRegressor
 
 
 def wrap(core: Elm, saved: dict[str, Any]) -> Elm | ELMRegressor | ELMClassifier:
-    """A model that C++ or `core.Elm` saved has at most names. Then the core says what it can."""
+    """A model that C++ or a bare core saved has at most names. Then the core says what it can."""
     if not core.is_fitted:
         return core
     n_classes = core._options()["n_classes"]

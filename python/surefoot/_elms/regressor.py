@@ -1,22 +1,19 @@
 """Regression on tables, with an interval for every prediction."""
 
+import math
 from typing import Any, Literal, Self, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from sklearn.base import RegressorMixin
-from sklearn.utils.validation import check_is_fitted
 
-from surefoot._elms.arguments import ElmRegressorArguments, with_parameters
 from surefoot._elms.base import ELMEstimator
+from surefoot._shared.arguments import Options, Seed, real
 from surefoot._shared.arrays import Data, Floats, as_numbers, as_vector, as_weights
 from surefoot._shared.confidence import warn_if_unbounded
-from surefoot._shared.public import public
 
 
-@public("surefoot")
-@with_parameters
-class ELMRegressor(RegressorMixin, ElmRegressorArguments, ELMEstimator):  # type: ignore[misc]
+class ELMRegressor(RegressorMixin, ELMEstimator):  # type: ignore[misc]
     """An Extreme Learning Machine that gives an interval with every prediction.
 
     A fixed hidden layer feeds a ridge regression. The defaults need no tuning: they read a raw
@@ -25,6 +22,58 @@ class ELMRegressor(RegressorMixin, ElmRegressorArguments, ELMEstimator):  # type
 
     A new `n_jobs` takes effect at once. The model's other arguments wait for `fit`, and
     `partial_fit` warns if they have changed.
+
+    Parameters
+    ----------
+    n_neurons : int or "auto", default "auto"
+        At most 8,192. "auto" is twice the rows, but from 64 to 512. More can pay on large tables;
+        time grows with the square. In a table layer it counts the bumps, at most one for each row,
+        and "auto" is half the rows, up to 768 if X has text, dates or missing cells.
+    features : {"auto", "table", "random"}, default "auto"
+        The hidden layer. "random" is the classic one, which suits smooth targets with little noise.
+        "table" has ramps, bumps and boxes, and suits most real tables. "auto" takes "table" if X
+        has text, dates or missing cells, and else the one with the lower leave-one-out error. It
+        takes "random" if `activation`, `ridge`, `solver`, `interval` or `adapt` asks for it.
+    merge_repeats : bool, default True
+        Merge copies, near copies and forward-filled targets into the weight of their first row,
+        and treat rows with the same X as a group.
+    activation : {"tanh", "sigmoid", "relu"}, default "tanh"
+        The random layer's function.
+    ridge : float or "auto", default "auto"
+        The penalty on the squared output weights. "auto" chooses it by leave-one-out, or by the
+        evidence for Bayesian intervals. In a table layer it multiplies the learned ridges.
+    solver : {"ridge", "pruned"}, default "ridge"
+        "pruned" is OP-ELM, which keeps only the neurons that lower the leave-one-out error.
+    interval : str or None, default "conformal"
+        - "conformal": follows the noise, skew included; calibrated on leave-one-out errors.
+        - "ensemble": the spread of refits on small subsets (Akusok et al.), calibrated likewise.
+        - "jackknife": normal, with a second ELM for the noise.
+        - "bayesian": normal, with constant noise; wider where the data is thin.
+        - "constant": normal, of one width.
+        - "confidence_weighted": CW-ELM; holds every training row, and is the same at any level.
+        - None: the fastest fit; asking for a deviation or an interval is then an error.
+    adapt : bool, default True
+        Learn from a pilot fit which directions of the input the hidden weights should favour.
+        False draws a plain random layer.
+    n_members : int, default 30
+        The number of refits, for "ensemble".
+    subset_size : int or "auto", default "auto"
+        The rows in each refit. "auto" is twice the effective number of parameters, but at least 20
+        and at most half of the rows.
+    cw_penalty : float or "auto", default "auto"
+        The weight of CW-ELM's log barrier, relative to the residuals' variance. "auto" is 0.01.
+    dtype : {"float64", "float32"}, default "float64"
+        The precision of the main matrix product. "float32" is faster on long tables, but cannot
+        follow a target that has almost no noise as closely. Results are float64 either way.
+    n_jobs : int or None, default None
+        Threads. None is one and -1 all cores. Results do not depend on it.
+    random_state : int, NumPy generator or None, default None
+        Seeds the hidden layer and the sampling of rows.
+    dof : float, default inf
+        Degrees of freedom of the noise. A finite value, such as 4, makes the fit robust to outliers
+        in y, for several times the work.
+    verbose : bool, default False
+        Draw a progress bar on stderr.
 
     Attributes
     ----------
@@ -60,8 +109,47 @@ class ELMRegressor(RegressorMixin, ElmRegressorArguments, ELMEstimator):  # type
     0.9
     """
 
+    __module__ = "surefoot"
+
     _saved_attributes = (*ELMEstimator._saved_attributes, "_flat_target")
     _flat_target: bool
+
+    def __init__(
+        self,
+        n_neurons: int | Literal["auto"] = "auto",
+        *,
+        features: str = "auto",
+        merge_repeats: bool = True,
+        activation: str = "tanh",
+        ridge: float | Literal["auto"] = "auto",
+        solver: str = "ridge",
+        interval: str | None = "conformal",
+        adapt: bool = True,
+        n_members: int = 30,
+        subset_size: int | Literal["auto"] = "auto",
+        cw_penalty: float | Literal["auto"] = "auto",
+        dtype: DTypeLike = "float64",
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        dof: float = math.inf,
+        verbose: bool = False,
+    ) -> None:
+        self.n_neurons = n_neurons
+        self.features = features
+        self.merge_repeats = merge_repeats
+        self.activation = activation
+        self.ridge = ridge
+        self.solver = solver
+        self.interval = interval
+        self.adapt = adapt
+        self.n_members = n_members
+        self.subset_size = subset_size
+        self.cw_penalty = cw_penalty
+        self.dtype = dtype
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.dof = dof
+        self.verbose = verbose
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -103,8 +191,7 @@ class ELMRegressor(RegressorMixin, ElmRegressorArguments, ELMEstimator):  # type
 
         They count on through the calls of `partial_fit`. With a finite `dof` there are none.
         """
-        check_is_fitted(self)
-        return self._core.wild_rows()
+        return self._snapshot()._core.wild_rows()
 
     @overload
     def predict(self, X: Data, return_std: Literal[False] = False) -> Floats: ...
@@ -166,6 +253,9 @@ class ELMRegressor(RegressorMixin, ElmRegressorArguments, ELMEstimator):  # type
             self._check_target(X, y, reset=False)
             self._core.calibrate(table, as_numbers(y, "y"))
         return self
+
+    def _options(self) -> Options:
+        return super()._options() | {"dof": real(self.dof, "dof")}
 
     def _add_rows(
         self, X: Data, y: Data, sample_weight: Data, groups: Data, *, reset: bool

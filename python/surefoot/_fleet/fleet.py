@@ -22,8 +22,7 @@ from surefoot._forecasting.steps_ahead import part_places
 from surefoot._shared.arguments import flag, integer
 from surefoot._shared.arrays import Data, PathLike
 from surefoot._shared.progress import Callback, progress_bar
-from surefoot._shared.public import public
-from surefoot._shared.turns import TakesTurns
+from surefoot._shared.wrapper import TakesTurns
 from surefoot._time.stamper import Stamper
 from surefoot._time.table import Id
 
@@ -32,9 +31,8 @@ def _read_only(name: str) -> Any:
     return property(attrgetter(f"_state.settings.{name}"), doc="As it was given.")
 
 
-@public("surefoot")
 class Fleet(TakesTurns):
-    """Forecast every series of a long table, night after night, without a refit or the history.
+    """Forecast every series of a long table, night after night, from the new rows alone.
 
     It keeps a `Forecaster` and its stamps for each id. Frames are pandas, polars or Arrow, with a
     row for each id and stamp in any order; one without `id_col` is one series. Results are of the
@@ -87,6 +85,8 @@ class Fleet(TakesTurns):
     0      shop 2024-01-21 00:00:00    60.0
     1      shop 2024-01-21 01:00:00    50.0
     """
+
+    __module__ = "surefoot"
 
     horizon, freq, season = map(_read_only, ("horizon", "freq", "season"))
     id_col, time_col, target_col = map(_read_only, ("id_col", "time_col", "target_col"))

@@ -164,7 +164,7 @@ def _check_arguments(settings: Settings, kept: Settings, path: Path) -> None:
 def _arguments(settings: Settings) -> dict[str, Any]:
     """With the Forecaster's defaults, which one call may spell out and another not."""
     model: Forecaster = settings.new_model(settings.season)
-    arguments = {name: getattr(model, name) for name in model._listed} | vars(settings)
+    arguments = {name: getattr(model, name) for name in model._defaults()} | vars(settings)
     return {name: repr(value) for name, value in arguments.items() if name != "options"}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._forecasting import stamped
+from surefoot._forecasting.arguments import season_options
 from surefoot._forecasting.compiled import CompiledForecaster
 from surefoot._forecasting.steps_ahead import StepsAhead
 from surefoot._shared.arrays import Floats
@@ -64,7 +65,9 @@ def run(model: "Forecaster", y: Floats, exog: Inputs, index: Any) -> Trace | Non
 
 def _learn(core: CompiledForecaster, lesson: stamped.Lesson) -> stamped.Columns:
     _, positions, values, _ = lesson.given
-    trace = core.place(positions, values[:, 0], values[:, 1:] if values.shape[1] > 1 else None)[0]
+    trace = core.place(
+        positions.tolist(), values[:, 0], values[:, 1:] if values.shape[1] > 1 else None
+    )[0]
     fields = lesson.results({name: getattr(trace, name) for name in FIELDS})
     return fields | {"position": lesson.steps.positions}
 
@@ -157,11 +160,11 @@ def _with_season(model: "Forecaster", stamper: Stamper, rows: Rows) -> CompiledF
         season = _season(model, stamper, rows)
         positions, values, inputs, stand_ins = core.history()
         if season != model.season and len(positions) == core.n_seen() and not any(stand_ins):
-            core = CompiledForecaster(core._options() | model._to_options({"season": season}))
+            core = CompiledForecaster(**core._options() | season_options(season))
             core.set_categories(model._levels.names)
             _date(model, core, stamper, rows.positions)
             if positions:
-                core.place(np.array(positions), values, inputs if inputs.shape[1] else None)
+                core.place(positions, values, inputs if inputs.shape[1] else None)
     _date(model, core, stamper, rows.positions)
     return core
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from surefoot._forecasting.filling import fill
 from surefoot._forecasting.forecaster import Forecaster
 from surefoot._shared.arrays import Data, Floats, as_numbers
-from surefoot._shared.labels import is_pandas, pandas_index
+from surefoot._shared.frames import is_pandas
+from surefoot._shared.labels import pandas_index
 from surefoot._shared.marks import split_marks, without_words
 from surefoot._shared.trace import is_missing
 from surefoot._shared.warn import warn

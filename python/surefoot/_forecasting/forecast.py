@@ -1,42 +1,53 @@
 """The next values of a series: points, bounds, quantiles, parts and running totals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from surefoot._forecasting.steps_ahead import StepsAhead, checked_levels
 from surefoot._shared.arrays import Floats
-from surefoot._shared.public import public
+from surefoot._time import old_stamps
 
 
-@public("surefoot")
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Forecast:
     """The next values of a series.
 
     Attributes
     ----------
+    median : ndarray of shape (steps,)
+        The best points for absolute error. For counts they are whole numbers.
     mean : ndarray of shape (steps,)
         The expected values, which add up over steps. With sales on few days they lie far above
         the `median`.
     lower, upper : ndarray of shape (steps,)
         An interval for each new observation. It may be asymmetric, and holds mean and median.
+    index : pandas.Index or None
+        The future stamps, if the model learned rows that had any.
+    parts : dict
+        What the median is made of, by name. Each has shape (steps,), and they add up to it. "base"
+        is the level, the trend and the short seasons. With stamps there are "year", "month" and
+        single "dates", and perhaps "holidays". Each input has its effect against its usual value.
+    confidence_level : float
+        That of the interval.
     """
 
+    __module__ = "surefoot"
+
+    median: Floats
     mean: Floats
     lower: Floats
     upper: Floats
-
-    # Not fields, so that the three above still unpack. A Forecast made by hand has none of them.
-    _median = None  # type: Floats | None
-    _levels = None  # type: Floats | None
-    _quantiles = None  # type: Floats | None
-    _index = None  # type: Any
-    _parts = None  # type: dict[Any, Floats] | None
-    _persistence = None  # type: Floats | None
-    _confidence_level = 0.9
+    index: Any = field(repr=False)
+    parts: dict[Any, Floats] = field(repr=False)
+    confidence_level: float = field(repr=False)
+    #: (levels,) and (steps, levels). A forecast from a pickle of format 1 has none.
+    _levels: Floats | None = field(repr=False)
+    _quantiles: Floats | None = field(repr=False)
+    #: How each step's error goes with those before it. A total has none.
+    _persistence: Floats | None = field(repr=False)
 
     @classmethod
     def _of(
@@ -47,37 +58,19 @@ class Forecast:
         index: Any,
         confidence_level: float,
     ) -> Self:
-        forecast = cls(steps.mean, steps.lower, steps.upper)
-        vars(forecast).update(
-            _median=steps.median,
-            _levels=levels,
-            _quantiles=steps.quantiles,
-            _index=index,
-            _parts={name: steps.parts[:, place].copy() for name, place in places.items()},
-            _persistence=steps.persistence if steps.persistence.size else None,
-            _confidence_level=confidence_level,
-        )
-        return forecast
+        parts = {name: steps.parts[:, place].copy() for name, place in places.items()}
+        persistence = steps.persistence if steps.persistence.size else None
+        points = steps.median, steps.mean, steps.lower, steps.upper
+        return cls(*points, index, parts, confidence_level, levels, steps.quantiles, persistence)
 
-    @property
-    def median(self) -> Floats:
-        """The best points for absolute error. For counts they are whole numbers."""
-        return self.mean if self._median is None else self._median
-
-    @property
-    def index(self) -> Any:
-        """The future stamps, if the model learned rows that had any; or None."""
-        return self._index
-
-    @property
-    def parts(self) -> dict[Any, Floats]:
-        """What the median is made of, by name. Each has shape (steps,), and they add up to it.
-
-        "base" is the level, the trend and the short seasons. With stamps there are "year", "month"
-        and single "dates", and perhaps "holidays". Each input has its effect against its usual
-        value.
-        """
-        return {"base": self.median} if self._parts is None else dict(self._parts)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickles of formats 1 and 2 lack fields, and had a private median and clock."""
+        old = dict(state)
+        median = old.pop("_median", state["mean"])
+        index = old_stamps.future(old.pop("_clock", None), len(median))
+        lacking = {"median": median, "index": index, "parts": {"base": median}}
+        unknown = dict.fromkeys(("_levels", "_quantiles", "_persistence"))
+        vars(self).update(lacking | unknown | {"confidence_level": 0.9} | old)
 
     def cumulative(self) -> "Forecast":
         """The running total, with its own bounds and quantiles: the demand over a lead time.
@@ -87,7 +80,7 @@ class Forecast:
         if self._persistence is None or self._levels is None or self._quantiles is None:
             raise ValueError(
                 "this Forecast does not know how its steps' errors go together, as a total or one "
-                "made by hand does not; call cumulative on what Forecaster.forecast returns"
+                "from an older release does not; use what Forecaster.forecast returns"
             )
         parts, levels = np.column_stack([*self.parts.values()]), self._levels
         steps = StepsAhead(
@@ -99,9 +92,9 @@ class Forecast:
             parts,
             self._persistence,
         )
-        total = steps.total(levels, levels, self._confidence_level)
+        total = steps.total(levels, levels, self.confidence_level)
         places = {name: place for place, name in enumerate(self.parts)}
-        return self._of(total, levels, places, self.index, self._confidence_level)
+        return self._of(total, levels, places, self.index, self.confidence_level)
 
     def quantile(self, q: float | Sequence[float]) -> Floats:
         """The values that each step stays under with probability `q`. They never cross.

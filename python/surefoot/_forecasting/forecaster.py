@@ -1,37 +1,43 @@
 """Forecasts, intervals and outlier flags for one dirty series."""
 
 import numbers
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._forecasting.arguments import ForecasterArguments, plain_season
+from surefoot._forecasting.arguments import (
+    exog_mark_argument,
+    exog_mark_options,
+    plain_season,
+    range_argument,
+    range_options,
+    season_argument,
+    season_options,
+)
 from surefoot._forecasting.compiled import CompiledForecaster
 from surefoot._forecasting.forecast import Forecast
 from surefoot._forecasting.holidays import checked_country
 from surefoot._forecasting.levels import Levels, may_hold_levels
 from surefoot._forecasting.steps_ahead import StepsAhead, kept_levels, part_places
-from surefoot._shared.arguments import integer
+from surefoot._shared.arguments import Options, Seed, integer, integers, optional, real, seed_from
 from surefoot._shared.arrays import Data, Floats, as_numbers, as_table, as_vector
 from surefoot._shared.confidence import warn_if_unbounded
-from surefoot._shared.labels import check_pairing, check_row, check_table, is_pandas, pandas_index
-from surefoot._shared.marks import split_marks, without_words
-from surefoot._shared.public import public
+from surefoot._shared.frames import is_pandas
+from surefoot._shared.labels import check_pairing, check_row, check_table, pandas_index
+from surefoot._shared.marks import MissingValues, mark_options, split_marks, without_words
 from surefoot._shared.steps import Step
 from surefoot._shared.stream_model import StreamModel
 from surefoot._shared.trace import FIELDS, Trace
-from surefoot._shared.warn import warn
 from surefoot._time.arguments import checked_absent
 
 if TYPE_CHECKING:  # It imports pandas, as `by_stamp` does.
     from surefoot._time.stamper import Stamper
 
 
-@public("surefoot")
-class Forecaster(ForecasterArguments, StreamModel):
+class Forecaster(StreamModel):
     """Forecast one series as it arrives, with intervals and outlier flags.
 
     It needs no scaling, cleaning or tuning. A Kalman-trained model predicts and judges each next
@@ -99,6 +105,8 @@ class Forecaster(ForecasterArguments, StreamModel):
     1
     """
 
+    __module__ = "surefoot"
+
     _compiled = CompiledForecaster
     _core: CompiledForecaster
     _lone_marks: ClassVar = {"missing_values": "lone_mark", "exog_missing_values": "lone_exog_mark"}
@@ -109,6 +117,68 @@ class Forecaster(ForecasterArguments, StreamModel):
     #: The text in `missing_values`, for the series and for the inputs; None if there is none.
     _words: tuple[tuple[str, ...], tuple[str, ...]] | None = None
 
+    lags: int
+    season: int | tuple[int, int] | str | None
+    horizon: int
+    window: int | Literal["auto"]
+    holidays: str | None
+    absent: Literal["auto", "gap", "zero"]
+    confidence_level: float
+    missing_values: MissingValues
+    exog_missing_values: MissingValues
+    value_range: tuple[float | None, float | None] | Literal["auto"] | None
+    max_burst: int
+    outlier_threshold: float
+    dof: float
+    hidden_layer_sizes: Sequence[int]
+    random_state: Seed
+
+    def __init__(
+        self,
+        lags: int = 8,
+        *,
+        season: int | tuple[int, int] | str | None = "auto",
+        horizon: int = 1,
+        window: int | Literal["auto"] = "auto",
+        holidays: str | None = None,
+        freq: str | int | None = None,
+        absent: Literal["auto", "gap", "zero"] = "auto",
+        confidence_level: float = 0.9,
+        missing_values: MissingValues = None,
+        exog_missing_values: MissingValues = "same",
+        value_range: tuple[float | None, float | None] | Literal["auto"] | None = "auto",
+        max_burst: int = 1,
+        outlier_threshold: float = 6.0,
+        dof: float = 4.0,
+        hidden_layer_sizes: Sequence[int] = (8,),
+        random_state: Seed = None,
+    ) -> None:
+        core = CompiledForecaster(
+            lags=integer(lags, "lags"),
+            horizon=integer(horizon, "horizon"),
+            window=optional(integer, window, "window"),
+            confidence_level=real(confidence_level, "confidence_level"),
+            max_burst=integer(max_burst, "max_burst"),
+            outlier_threshold=real(outlier_threshold, "outlier_threshold"),
+            dof=real(dof, "dof"),
+            hidden_layer_sizes=integers(hidden_layer_sizes, "hidden_layer_sizes"),
+            seed=seed_from(random_state),
+            **season_options(season),
+            **mark_options(missing_values),
+            **exog_mark_options(exog_missing_values),
+            **range_options(value_range),
+        )
+        given = {
+            "season": season,
+            "holidays": checked_country(holidays),
+            "freq": freq,
+            "absent": absent,
+            "missing_values": missing_values,
+            "exog_missing_values": exog_missing_values,
+            "random_state": random_state,
+        }
+        self._adopt(core, self._spelling(given))
+
     @property
     def absent_(self) -> str | None:
         """What an absent step is taken for, "gap" or "zero"; None until a row has had a stamp."""
@@ -117,12 +187,8 @@ class Forecaster(ForecasterArguments, StreamModel):
     @property
     def seasons_(self) -> tuple[int, ...]:
         """The steps in the short and the long cycle; empty if there are none, or none found yet."""
-        return self._core.seasons()
-
-    @property
-    def marks_(self) -> tuple[float, ...]:
-        """The marks for "missing" that it has found, in the series or in an exogenous column."""
-        return self._core.marks()
+        with self._turn:
+            return self._core.seasons()
 
     def history(self) -> Any:
         """The rows in the window, from which forecasts are computed.
@@ -203,19 +269,22 @@ class Forecaster(ForecasterArguments, StreamModel):
         if self._words:
             y, exog = map(without_words, (y, exog), self._words)
         values = as_vector(y, "y")
-        with self._taking_rows(y, exog, "exog") as index, self._learning_levels(exog) as coded:
-            table = None if exog is None else as_table(coded, "exog", column_ok=True)
-            trace = self._run(values, table, index)
-        if (
-            len(values)
-            and np.isnan(trace.cleaned).all()
-            and np.isnan(self._core.history()[1]).all()
-        ):
-            warn(
-                "all values of y so far are missing, so every prediction is NaN; "
-                "check the column, and missing_values"
+        with self._turn:
+            names = (
+                check_table(exog, self._input_names, "exog"),
+                check_table(y, self._target_names, "y"),
             )
-        warn_if_unbounded(trace.upper[-1:], self.confidence_level)
+            index, before = check_pairing(y=y, exog=exog), self.n_seen_
+            try:
+                with self._learning_levels(exog) as coded:
+                    table = None if exog is None else as_table(coded, "exog", column_ok=True)
+                    trace = self._run(values, table, index)
+            finally:
+                if self.n_seen_ > before:
+                    self._input_names, self._target_names = names
+            is_blank = len(values) and np.isnan(trace.cleaned).all()
+            has_no_value = is_blank and np.isnan(self._core.history()[1]).all()
+        warn_if_unbounded(np.inf if has_no_value else trace.upper[-1:], self.confidence_level)
         return trace
 
     def forecast(self, steps: int | None = None, exog: Data = None) -> Forecast:
@@ -275,18 +344,21 @@ class Forecaster(ForecasterArguments, StreamModel):
         -------
         ndarray of shape (steps,)
         """
+        with self._turn:
+            return self._simulate(exog, history)
+
+    def _simulate(self, exog: Data, history: Data) -> Floats:
         if exog is None:
             raise ValueError("exog is None; pass the inputs, or without any the number of steps")
         table = None if isinstance(exog, numbers.Integral) else self._table(exog)
         steps = integer(exog, "exog") if table is None else len(table)
         index = pandas_index(exog)
         if history is None:
-            with self._turn:
-                if not self._on_calendar:
-                    return self._core.simulate(steps, table, None, None)
-                from surefoot._forecasting import by_stamp
+            if not self._on_calendar:
+                return self._core.simulate(steps, table, None, None)
+            from surefoot._forecasting import by_stamp
 
-                return by_stamp.simulate(self, steps, table, index)
+            return by_stamp.simulate(self, steps, table, index)
         if not isinstance(history, tuple | list) or len(history) != 2:
             raise TypeError(
                 f"history must be a pair, got {type(history).__name__}; pass (y, exog) or (y, None)"
@@ -311,7 +383,7 @@ class Forecaster(ForecasterArguments, StreamModel):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state | {"_levels": Levels(state.get("_levels", {}))})
-        if "_exog_names" in state:  # As release 0.1.0 called them, in files too.
+        if "_exog_names" in state:  # As format 1 called them, in files too.
             self._input_names = vars(self).pop("_exog_names")
 
     def _describe(self) -> dict[str, Any]:
@@ -329,6 +401,14 @@ class Forecaster(ForecasterArguments, StreamModel):
         self._words = (own, inputs) if own or inputs else None
 
     @classmethod
+    def _arguments_of(cls, options: Options) -> dict[str, Any]:
+        return super()._arguments_of(options) | {
+            "season": season_argument(options),
+            "exog_missing_values": exog_mark_argument(options),
+            "value_range": range_argument(options),
+        }
+
+    @classmethod
     def _spelling(cls, arguments: dict[str, Any]) -> dict[str, Any]:
         """A calendar gives the core a season of its own."""
         season = plain_season(arguments["season"])
@@ -337,9 +417,6 @@ class Forecaster(ForecasterArguments, StreamModel):
             "holidays": arguments["holidays"],
             "season": season,
         }
-
-    def _take(self, arguments: dict[str, Any]) -> None:
-        super()._take(arguments | {"holidays": checked_country(arguments["holidays"])})
 
     def _named_inputs(self) -> list[Any]:
         return self._input_names or [f"x{i}" for i in range(self._core.n_exog() or 0)]

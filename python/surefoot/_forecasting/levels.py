@@ -9,7 +9,8 @@ import numpy as np
 
 from surefoot._elms.compiled import level_codes
 from surefoot._shared.arrays import Data, Floats, as_numbers, is_absent
-from surefoot._shared.labels import column_names, is_pandas, row_names
+from surefoot._shared.frames import is_pandas, kind_of
+from surefoot._shared.labels import column_names, row_names
 from surefoot._tables.cells import text_of
 
 MAX_LEVELS = 1000
@@ -88,7 +89,7 @@ def may_hold_levels(exog: Data) -> bool:
     """It is quick for numbers."""
     if exog is None or isinstance(exog, float):
         return False
-    if hasattr(type(exog), "to_numpy") and hasattr(type(exog), "is_empty"):  # It is of polars.
+    if kind_of(exog)[0] == "polars":
         kinds = exog.dtypes if column_names(exog) else [exog.dtype]
         return any(kind.to_python() is str for kind in kinds)
     if is_pandas(exog):
@@ -120,7 +121,7 @@ def _as_frame(table: Data) -> Any:
         return pd.DataFrame(table).copy()
     if names := column_names(table):
         return pd.DataFrame({name: table[name].to_numpy() for name in names})
-    if hasattr(table, "to_numpy"):
+    if kind_of(table)[0] == "polars":
         return pd.DataFrame({table.name: table.to_numpy()})
     return pd.DataFrame(np.atleast_1d(np.asarray(table, object)))
 

@@ -1,35 +1,22 @@
 """KalmanFilter."""
 
 import math
-from dataclasses import KW_ONLY
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike
 
 from surefoot._regression.compiled_filter import CompiledFilter, Mlp
-from surefoot._shared.arrays import Data
-from surefoot._shared.core_labels import checks_labels
-from surefoot._shared.options import Arguments, Precision, lists_arguments
-from surefoot._shared.public import public
+from surefoot._shared import metadata
+from surefoot._shared.arguments import dtype_name, integer, optional, real, text
+from surefoot._shared.arrays import Data, Floats, PathLike, as_table, as_vector
+from surefoot._shared.labels import check_pairing, check_row, check_table
+from surefoot._shared.wrapper import TakesTurns
+
+_UNLABELLED = (np.ndarray, float)
 
 
-@lists_arguments
-class FilterArguments(Arguments):
-    network: Mlp
-    weights: Data
-    _: KW_ONLY
-    p0: float
-    q0: float
-    r0: float
-    dof: float = math.inf
-    method: str = "ekf"
-    max_iter: int = 20
-    tol: float = 1e-4
-    rank: int | None = None
-    dtype: Precision = "float64"
-
-
-@public("surefoot.core")
-@checks_labels
-class KalmanFilter(CompiledFilter, FilterArguments):  # type: ignore[override]
+class KalmanFilter(TakesTurns):
     """Train a network one sample at a time, by a Kalman filter whose state is its weights.
 
     Nothing is scaled or tuned here; `surefoot.KalmanMLPRegressor` does that. A NaN in a target
@@ -72,9 +59,138 @@ class KalmanFilter(CompiledFilter, FilterArguments):  # type: ignore[override]
     array([2., 1.])
     """
 
-    _compiled = CompiledFilter
+    __module__ = "surefoot.core"
 
-    def _take(self, arguments: dict[str, Any]) -> None:
-        if not isinstance(network := arguments["network"], Mlp):
+    def __init__(
+        self,
+        network: Mlp,
+        weights: Data,
+        *,
+        p0: float,
+        q0: float,
+        r0: float,
+        dof: float = math.inf,
+        method: str = "ekf",
+        max_iter: int = 20,
+        tol: float = 1e-4,
+        rank: int | None = None,
+        dtype: DTypeLike = "float64",
+    ) -> None:
+        if not isinstance(network, Mlp):
             raise TypeError(f"network must be an Mlp, got {network!r}; pass Mlp([3, 10, 1]), say")
-        self._construct(network, arguments["weights"], self._to_options(arguments))
+        self._core = CompiledFilter(
+            network,
+            as_vector(weights, "weights"),
+            p0=real(p0, "p0"),
+            q0=real(q0, "q0"),
+            r0=real(r0, "r0"),
+            dof=real(dof, "dof"),
+            method=text(method, "method"),
+            max_iter=integer(max_iter, "max_iter"),
+            tol=real(tol, "tol"),
+            rank=optional(integer, rank, "rank", None),
+            dtype=dtype_name(dtype),
+        )
+
+    def update(self, x: Data, y: Data) -> Floats:
+        """Learn one sample, and return the prediction, (outputs,), made before it.
+
+        x has shape (inputs,), and y is a number or has shape (outputs,).
+        """
+        with self._turn:
+            if isinstance(x, _UNLABELLED) and isinstance(y, _UNLABELLED):
+                return self._core.update(x, y)
+            names = self._names()
+            names["input_names"] = check_row(x, names.get("input_names"), "x")
+            if np.size(y) > 1:  # The label of a lone value may as well be that of its row.
+                names["target_names"] = check_row(y, names.get("target_names"), "y")
+            prediction = self._core.update(x, y)
+            self._remember(names)
+            return prediction
+
+    def run(self, X: Data, Y: Data, return_noise: bool = False) -> Any:
+        """Learn the rows in order. After Ctrl-C the filter keeps those that it finished.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, inputs)
+        Y : array-like of shape (n,) or (n, outputs)
+        return_noise : bool, default=False
+
+        Returns
+        -------
+        predictions : ndarray of shape (n, outputs)
+            Each made before its row was learned.
+        noise : ndarray of shape (n, outputs)
+            With `return_noise`, the diagonal of each row's Ω. It is large for an outlier.
+        """
+        with self._turn:
+            names = self._names()
+            names["input_names"] = check_table(X, names.get("input_names"), "X")
+            names["target_names"] = check_table(Y, names.get("target_names"), "Y")
+            check_pairing(X=X, Y=Y)
+            found = self._core.run(as_table(X, "X"), as_table(Y, "Y", column_ok=True), return_noise)
+            self._remember(names)
+            return found if return_noise else found[0]
+
+    def predict(self, X: Data, return_std: bool = False) -> Any:
+        """The outputs, (n, outputs); with `return_std` also a new observation's deviation.
+
+        The deviation is √(H P Hᵀ + r0), and is not calibrated.
+        """
+        with self._turn:
+            check_table(X, self._names().get("input_names"), "X")
+            found = self._core.predict(as_table(X, "X"), return_std)
+            return found if return_std else found[0]
+
+    def save(self, path: PathLike) -> None:
+        """Write the whole filter to `path`, atomically. `surefoot.load` reads it back."""
+        with self._turn:
+            self._core.save(path)
+
+    @property
+    def network(self) -> Mlp:
+        """The network that is being trained."""
+        with self._turn:
+            return self._core.network()
+
+    @property
+    def weights(self) -> Floats:
+        """A copy of the mean of the weights, (n_weights,)."""
+        with self._turn:
+            return self._core.weights()
+
+    @property
+    def covariance(self) -> Floats:
+        """A copy of the covariance of the weights, (n_weights, n_weights)."""
+        with self._turn:
+            return self._core.covariance()
+
+    @property
+    def noise(self) -> Floats:
+        """The last sample's noise Ω, (outputs, outputs). Skipped outputs show r0."""
+        with self._turn:
+            return self._core.noise()
+
+    def __getstate__(self) -> bytes:
+        with self._turn:
+            return self._core._to_bytes()
+
+    def __setstate__(self, data: bytes) -> None:
+        self._core = CompiledFilter._from_bytes(data)
+
+    @classmethod
+    def _from_bytes(cls, data: bytes) -> Self:
+        model = cls.__new__(cls)
+        model.__setstate__(data)
+        return model
+
+    def _names(self) -> dict[str, Any]:
+        """They are kept in the core's metadata, and so go wherever it is saved or copied."""
+        return metadata.decode(self._core._metadata)
+
+    def _remember(self, names: dict[str, Any]) -> None:
+        names, saved = {key: value for key, value in names.items() if value}, self._names()
+        is_foreign = self._core._metadata and not saved  # A C++ program's own text stays.
+        if names != saved and not is_foreign:
+            self._core._metadata = metadata.encode(names).encode()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._shared.arrays import Data
-from surefoot._shared.labels import is_pandas
+from surefoot._shared.frames import is_pandas
 from surefoot._shared.trace import FIELDS, Trace
 
 if TYPE_CHECKING:  # It imports pandas.

@@ -2,79 +2,48 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import KW_ONLY
 from typing import Any, Literal, Self, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from sklearn.base import RegressorMixin
 
 from surefoot._regression import order
 from surefoot._regression.compiled import CompiledRegressor
-from surefoot._shared import old_stamps
-from surefoot._shared.arguments import real
+from surefoot._shared.arguments import (
+    Options,
+    Seed,
+    dtype_name,
+    flag,
+    integer,
+    integers,
+    optional,
+    real,
+    seed_from,
+    text,
+)
 from surefoot._shared.arrays import Data, Floats, as_numbers, as_table, as_vector, as_weights
 from surefoot._shared.confidence import warn_if_unbounded
 from surefoot._shared.estimator import Estimator
+from surefoot._shared.frames import is_pandas
 from surefoot._shared.labels import (
     Names,
     check_row,
     column_names,
-    is_pandas,
     pandas_index,
     row_names,
 )
-from surefoot._shared.marks import split_marks, without_words
-from surefoot._shared.options import (
-    Arguments,
-    MissingValues,
-    Precision,
-    RandomSource,
-    lists_arguments,
-)
+from surefoot._shared.marks import MissingValues, mark_options, split_marks, without_words
 from surefoot._shared.progress import Callback, progress_bar
-from surefoot._shared.public import public
-from surefoot._shared.repeats import warn_of_repeats
 from surefoot._shared.steps import Step
 from surefoot._shared.trace import Trace
+from surefoot._shared.warn import warn_of_repeats
+from surefoot._time import old_stamps
 
 _UNLABELLED = (np.ndarray, list, tuple)
 
 
-@lists_arguments
-class StreamArguments(Arguments):
-    """Those that the river adapter takes too."""
-
-    _compiled = CompiledRegressor
-
-    hidden_layer_sizes: Sequence[int] | int = (20,)
-    _: KW_ONLY
-    activation: str = "tanh"
-    dof: float = 4.0
-    method: str = "ekf"
-    rank: int | None = None
-    initial_variance: float | Literal["auto"] = "auto"
-    process_noise: float | Literal["auto"] = "auto"
-    observation_noise: float | Literal["auto"] = "auto"
-    skip: bool = True
-    standardize: bool = True
-    confidence_level: float = 0.9
-    outlier_threshold: float = 6.0
-    dtype: Precision = "auto"
-    missing_values: MissingValues = None
-
-
-@lists_arguments
-class RegressorArguments(StreamArguments):
-    _: KW_ONLY
-    max_epochs: int | Literal["auto"] = "auto"
-    merge_repeats: bool = True
-    random_state: RandomSource = None
-    verbose: bool = False
-
-
-@public("surefoot")
-class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type: ignore[misc]
+class KalmanMLPRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """A small network, trained by an outlier-robust Kalman filter that tunes itself.
 
     It scales its data, learns its noise and calibrates its intervals. Use `fit` on a table, and
@@ -155,10 +124,54 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
     True
     """
 
+    __module__ = "surefoot"
+
     _saved_attributes = (*Estimator._saved_attributes, "_flat", "_seen")
+    _compiled = CompiledRegressor
     _core: CompiledRegressor
     _flat: bool  # Whether the first target was 1-D.
     _seen: order.Seen = None
+
+    def __init__(
+        self,
+        hidden_layer_sizes: Sequence[int] | int = (20,),
+        *,
+        activation: str = "tanh",
+        dof: float = 4.0,
+        method: str = "ekf",
+        rank: int | None = None,
+        initial_variance: float | Literal["auto"] = "auto",
+        process_noise: float | Literal["auto"] = "auto",
+        observation_noise: float | Literal["auto"] = "auto",
+        skip: bool = True,
+        standardize: bool = True,
+        confidence_level: float = 0.9,
+        outlier_threshold: float = 6.0,
+        dtype: DTypeLike = "auto",
+        missing_values: MissingValues = None,
+        max_epochs: int | Literal["auto"] = "auto",
+        merge_repeats: bool = True,
+        random_state: Seed = None,
+        verbose: bool = False,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.activation = activation
+        self.dof = dof
+        self.method = method
+        self.rank = rank
+        self.initial_variance = initial_variance
+        self.process_noise = process_noise
+        self.observation_noise = observation_noise
+        self.skip = skip
+        self.standardize = standardize
+        self.confidence_level = confidence_level
+        self.outlier_threshold = outlier_threshold
+        self.dtype = dtype
+        self.missing_values = missing_values
+        self.max_epochs = max_epochs
+        self.merge_repeats = merge_repeats
+        self.random_state = random_state
+        self.verbose = verbose
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Forget everything and learn a table: X of shape (n, inputs), y (n,) or (n, outputs).
@@ -167,7 +180,8 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
         """
         with self._learning(X, y, sample_weight, afresh=True) as (core, inputs, targets, callback):
             core.learn(inputs, targets, as_weights(sample_weight, len(inputs)), True, callback)
-        warn_of_repeats(core.n_merged())
+            merged = core.n_merged()
+        warn_of_repeats(merged)
         return self
 
     def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
@@ -269,11 +283,13 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
     def marks_(self) -> tuple[float, ...]:
         if not hasattr(self, "_core"):
             raise AttributeError("marks_ describes the data; call fit or update first")
-        return self._core.marks()
+        with self._turn:
+            return self._core.marks()
 
     def _add_inputs(self, earlier: Floats) -> None:
         """Append unnamed inputs that have had these values so far. Nothing is forgotten."""
-        self._core.add_inputs(earlier)
+        is_marked = np.isin(earlier, split_marks(self.missing_values).numbers)
+        self._core.add_inputs(np.where(is_marked, np.nan, earlier))
         self.n_features_in_ += len(earlier)
 
     def _without_words(self, data: Data) -> Data:
@@ -283,13 +299,33 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
     def _features(self, X: Data, *, reset: bool = False) -> NDArray[Any]:
         return super()._features(self._without_words(X), reset=reset)
 
-    @classmethod
-    def _to_options(cls, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Listed words reach the core as NaN."""
-        options = super()._to_options(arguments)
-        if split_marks(arguments.get("missing_values")).words:
-            options["missing_values"] += (np.nan,)
-        return options
+    def _options(self) -> Options:
+        marks = mark_options(self.missing_values)
+        if split_marks(self.missing_values).words:  # They reach the core as NaN.
+            marks["missing_values"] += (np.nan,)
+        return {
+            "hidden_layer_sizes": integers(self.hidden_layer_sizes, "hidden_layer_sizes"),
+            "activation": text(self.activation, "activation"),
+            "dof": real(self.dof, "dof"),
+            "method": text(self.method, "method"),
+            "rank": optional(integer, self.rank, "rank", None),
+            "initial_variance": optional(real, self.initial_variance, "initial_variance"),
+            "process_noise": optional(real, self.process_noise, "process_noise"),
+            "observation_noise": optional(real, self.observation_noise, "observation_noise"),
+            "skip": flag(self.skip, "skip"),
+            "standardize": flag(self.standardize, "standardize"),
+            "dtype": dtype_name(self.dtype),
+            "max_epochs": optional(integer, self.max_epochs, "max_epochs"),
+            "merge_repeats": flag(self.merge_repeats, "merge_repeats"),
+            **marks,
+            **self._midstream_options(),
+        }
+
+    def _midstream_options(self) -> Options:
+        return {
+            "confidence_level": real(self.confidence_level, "confidence_level"),
+            "outlier_threshold": real(self.outlier_threshold, "outlier_threshold"),
+        }
 
     def _is_known_row(self, x: Data) -> bool:
         """Whether x is one sample, with the labels that the model has learned."""
@@ -317,24 +353,26 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
         """The labels of a lone value may as well be those of its row, so they say nothing."""
         if len(row_names(y) or ()) < 2:
             return self._target_names
-        return check_row(y, self._target_names, "y", may_rename=True)
+        return check_row(y, self._target_names, "y")
 
     def _coefficients(self) -> Floats:
-        if not hasattr(self, "_core") or self._core._options()["hidden_layer_sizes"]:
-            raise AttributeError(
-                "coef_ and intercept_ describe a linear model; fit one with hidden_layer_sizes=()"
-            )
-        if (found := self._core.coefficients()) is None:
-            raise AttributeError(
-                "rows of two kinds have a learner each, so no one coef_ and intercept_ describe "
-                "the model; fit a model on the rows of each kind"
-            )
-        return found[0] if self._flat else found
+        with self._turn:
+            if not hasattr(self, "_core") or self._core._options()["hidden_layer_sizes"]:
+                raise AttributeError(
+                    "coef_ and intercept_ need a linear model; fit one with hidden_layer_sizes=()"
+                )
+            if (found := self._core.coefficients()) is None:
+                raise AttributeError(
+                    "rows of two kinds have a learner each, so no one coef_ and intercept_ "
+                    "describe the model; fit a model on the rows of each kind"
+                )
+            return found[0] if self._flat else found
 
     def _last_fit(self) -> tuple[int, Floats]:
-        if hasattr(self, "_core") and (found := self._core.last_fit())[0] > 0:
-            return found
-        raise AttributeError("row_weights_ and n_iter_ describe a table; call fit first")
+        with self._turn:
+            if hasattr(self, "_core") and (found := self._core.last_fit())[0] > 0:
+                return found
+            raise AttributeError("row_weights_ and n_iter_ describe a table; call fit first")
 
     def _shaped(self, values: Floats) -> Floats:
         return values[:, 0] if self._flat else values
@@ -352,9 +390,11 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
             self._check_target(X, y, reset=is_new, sample_weight=weights)
             y = as_numbers(self._without_words(y), "y")
             targets, inputs = as_table(y, "y", column_ok=True), self._features(X, reset=is_new)
-            core = CompiledRegressor(self._to_options(self._arguments())) if is_new else self._core
             if is_new:
+                core = CompiledRegressor(**self._options(), seed=seed_from(self.random_state))
                 self._flat, self._seen = y.ndim == 1, None
+            else:
+                core = self._core
             try:
                 yield core, inputs, targets, callback
             except KeyboardInterrupt as interrupt:
@@ -370,7 +410,7 @@ class KalmanMLPRegressor(RegressorMixin, RegressorArguments, Estimator):  # type
         inputs, outputs = core.shape()
         arguments = saved["arguments"] if saved else {}
         if inputs == 0:
-            return cls(**cls._arguments_of(core) | arguments)
+            return cls(**cls._arguments_of(core._options()) | arguments)
         fitted = {"n_features_in_": inputs, "_flat": outputs == 1} | saved.get("fitted", {})
         fitted.setdefault("_seen", old_stamps.seen(fitted.get("_timeline")))
         return super()._restore(core, {"arguments": arguments, "fitted": fitted})

@@ -1,12 +1,14 @@
 """Check the types of arguments on their way to the core, which checks their values."""
 
 import numbers
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+#: The core's options by name. An empty optional is None, and a vector is a tuple.
+Options: TypeAlias = dict[str, Any]
 
 
 def real(value: Any, name: str, expected: str = "a number") -> float:
@@ -21,6 +23,14 @@ def integer(value: Any, name: str, expected: str = "a whole number") -> int:
     if abs(int(value)) >= 2**63:
         raise ValueError(f"{name} must fit in 64 bits, got {value}; use a smaller number")
     return int(value)
+
+
+def optional(check: Callable[..., Any], value: Any, name: str, empty: str | None = "auto") -> Any:
+    """As `real` or `integer`, but None if the value is `empty`."""
+    if isinstance(value, type(empty)) and value == empty:
+        return None
+    kind = "a whole number" if check is integer else "a number"
+    return check(value, name, f'{kind} or "{empty}"' if empty else f"{kind} or None")
 
 
 def integers(values: Any, name: str) -> tuple[int, ...]:

@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._shared.labels import column_names, is_pandas
+from surefoot._shared.frames import kind_of
+from surefoot._shared.labels import column_names
 
 Floats: TypeAlias = NDArray[np.float64]
 #: An array, a nested list, or a pandas or polars frame or series.
@@ -100,9 +101,10 @@ def as_cells(data: Data, name: str) -> NDArray[Any]:
 
 
 def _as_array(data: Data, name: str) -> NDArray[Any]:
-    if is_pandas(data) and hasattr(type(data), "to_numpy"):
+    library, is_frame = kind_of(data)
+    if library == "pandas":
         return np.asarray(data.to_numpy())  # Many times quicker than np.asarray(data).
-    if hasattr(type(data), "with_columns") and hasattr(type(data), "to_numpy"):
+    if library == "polars" and is_frame:
         # Unlike pandas, polars would hand times over as bare numbers.
         for column, kind in zip(data.columns, data.dtypes, strict=True):
             if kind.is_temporal():

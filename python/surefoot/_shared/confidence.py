@@ -21,16 +21,12 @@ def as_level(confidence_level: float) -> float:
     return level
 
 
-def errors_needed(confidence_level: float) -> int:
-    """The fewest errors that can calibrate a finite bound at this level."""
-    return math.ceil(confidence_level / (1 - confidence_level) - 1e-9)
-
-
-def warn_if_unbounded(bounds: Floats, confidence_level: float) -> None:
+def warn_if_unbounded(bounds: Floats | float, confidence_level: float) -> None:
     """Explain infinite bounds."""
     if np.isinf(bounds).any():
-        rows = errors_needed(confidence_level)
+        rows = math.ceil(confidence_level / (1 - confidence_level) - 1e-9)
         warn(
             f"some bounds are infinite: confidence_level={confidence_level} takes the errors of at "
-            f"least {rows} rows to calibrate; learn from more rows or lower the level"
+            f"least {rows} rows to calibrate, and a missing target has none; learn from more rows, "
+            "check missing_values, or lower the level"
         )

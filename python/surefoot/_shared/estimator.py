@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,10 +11,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from surefoot._shared import metadata
+from surefoot._shared.arguments import Options, Seed
 from surefoot._shared.arrays import Data, PathLike, as_table, require_table
 from surefoot._shared.labels import Names, check_pairing, check_table, column_names, table_names
-from surefoot._shared.options import Options
-from surefoot._shared.turn import Turn
 from surefoot._shared.warn import warn
 from surefoot._shared.wrapper import Wrapper
 
@@ -29,34 +29,28 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
         "_target_names",
     )
 
-    #: Whether the core may lag behind the arguments: since one was set, or the model was loaded,
-    #: nothing has handed over the midstream ones, or compared the rest.
-    _must_apply = _must_compare = False
+    #: Whether the core may lag behind the arguments: one was set, or the model was loaded.
+    _must_compare = False
 
+    random_state: Seed
     n_features_in_: int
     feature_names_in_: NDArray[Any]
     #: The inputs' labels where scikit-learn keeps none: numbers, tuples, a namedtuple's fields.
     _other_names: Names = None
     _target_names: Names = None
 
-    def _take(self, arguments: dict[str, Any]) -> None:
-        for name, value in arguments.items():
-            object.__setattr__(self, name, value)
-        self.__dict__.setdefault("_turn", Turn())  # Now, so that a refused call adds no attribute.
-        self._doubt_core()
-
     def __setattr__(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
-        if name in self._listed:
-            self._doubt_core()
+        if name in self._defaults() and hasattr(self, "_core"):
+            self._must_compare = True
 
     def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        return {name: state[name] for name in state if name not in ("_must_apply", "_must_compare")}
+        return {k: v for k, v in super().__getstate__().items() if k != "_must_compare"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        self._doubt_core()
+        if "_core" in state:
+            self._must_compare = True
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_core")
@@ -65,7 +59,7 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
         """Write the fitted model to `path`, atomically. `surefoot.load` reads it back."""
         with self._turn:
             check_is_fitted(self)
-            self._offer_arguments()
+            self._apply_midstream()
             self._core._save(path, self._describe())
 
     def _describe(self) -> str:
@@ -78,60 +72,46 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
 
         An argument that it lacks takes the core's value.
         """
-        estimator = cls(**cls._arguments_of(core) | saved["arguments"])
-        estimator._core = core
-        estimator._doubt_core()
+        estimator = cls(**cls._arguments_of(core._options()) | saved["arguments"])
+        estimator._core, estimator._must_compare = core, True
         for name in cls._saved_attributes:
             if name in saved["fitted"]:
                 setattr(estimator, name, saved["fitted"][name])
         return estimator
 
-    def _arguments(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._translations()}
+    def _options(self) -> Options:
+        """The arguments as the core takes them, each checked for its type; all but the seed."""
+        raise NotImplementedError
 
-    def _doubt_core(self) -> None:
-        if hasattr(self, "_core"):
-            self._must_apply = self._must_compare = True
+    def _midstream_options(self) -> Options:
+        """Those of them that may change once the model has learned."""
+        raise NotImplementedError
 
     def _apply_midstream(self) -> None:
-        arguments = {name: getattr(self, name) for name in self._midstream()}
-        self._core._set_options(self._to_options(arguments))
+        if self._must_compare:
+            self._core._set_options(self._midstream_options())
+
+    def _waiting_arguments(self) -> list[str]:
+        """Those that differ from the core's."""
+        wanted, held = self._options(), self._core._options()
+        if isinstance(self.random_state, Integral):
+            wanted["seed"] = int(self.random_state)
+        names = {"seed": "random_state", "find_marks": "missing_values"}
+        # By their text, so that NaN equals NaN.
+        return [names.get(key, key) for key in wanted if repr(wanted[key]) != repr(held[key])]
 
     def _follow_arguments(self) -> None:
         """Before the core learns more: apply what may change midstream, and warn of the rest."""
         if not self._must_compare:
             return
         self._apply_midstream()
-        held = self._core._options()
-        if waiting := [
-            f"{name}={value!r}"
-            for name, value in self._arguments().items()
-            if not self._agrees(name, value, held)
-        ]:
+        if waiting := {f"{name}={getattr(self, name)!r}" for name in self._waiting_arguments()}:
             warn(
-                f"the new {' and '.join(waiting)} will wait for fit, and until then the model goes "
-                "on learning as before; call fit or make a new model, or set the old value again"
+                f"the new {' and '.join(sorted(waiting))} will wait for fit, and until then the "
+                "model goes on learning as before; call fit or make a new model, or set the old "
+                "value again"
             )
-        self._must_apply = self._must_compare = False
-
-    def _offer_arguments(self) -> None:
-        """Before a call that learns nothing, and that a bad argument therefore must not stop."""
-        if not self._must_apply:
-            return
-        try:
-            self._apply_midstream()
-        except (TypeError, ValueError) as error:
-            warn(f"{error}. The model keeps its old value")
-        self._must_apply = False
-
-    def _agrees(self, name: str, value: Any, held: Options) -> bool:
-        """Whether a core with these options does what the argument says."""
-        translation = self._translations()[name]
-        try:
-            wanted = self._to_options({name: value}) if translation.is_definite(value) else {}
-        except (TypeError, ValueError):
-            return False
-        return all(repr(held[key]) == repr(wanted[key]) for key in wanted)  # NaN equals NaN here.
+        self._must_compare = False
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
@@ -143,16 +123,6 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
             except BaseException:
                 self.__dict__ = before
                 raise
-
-    def _snapshot(self) -> Self:
-        """The fitted model as it is now, to predict with while other threads refit this one."""
-        with self._turn:
-            if not hasattr(self, "_core"):
-                check_is_fitted(self)
-            self._offer_arguments()  # Predictions use threads too.
-            twin = object.__new__(type(self))
-            twin.__dict__ = vars(self).copy()
-        return twin
 
     def _features(self, X: Data, *, reset: bool = False) -> NDArray[Any]:
         """X as a table. `reset` records its width and names; otherwise they must match."""
@@ -203,7 +173,7 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         learned = None if reset else self._target_names
-        self._target_names = check_table(y, learned, "y", may_rename=True)
+        self._target_names = check_table(y, learned, "y")
         if not reset and self._input_names is None:  # The first labels are those to keep to.
             self._other_names = check_table(X, None, "X")
         return check_pairing(X=X, y=y, **per_row)

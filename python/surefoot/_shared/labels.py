@@ -1,14 +1,14 @@
 """The names of columns and the index of rows, in every container. `_time` reads stamps.
 
-Models match values by position. These checks speak up where the labels say otherwise. They change
-nothing: a model keeps the names that they return only once it has learned.
+Models match values by position. These checks refuse data where the labels say otherwise. They
+change nothing: a model keeps the names that they return only once it has learned.
 """
 
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from surefoot._shared.warn import warn
+from surefoot._shared.frames import is_pandas, kind_of
 
 #: A label for each column, in a form that can be saved; None for data without any.
 Names: TypeAlias = list[Any] | None
@@ -17,19 +17,10 @@ Names: TypeAlias = list[Any] | None
 _last_listed: tuple[Any, list[Any]] = None, []
 
 
-def is_pandas(data: object) -> bool:
-    """Whether this is a pandas frame or series, told without importing pandas."""
-    return hasattr(type(data), "iloc")
-
-
 def column_names(data: Any) -> list[Any] | None:
-    """The column labels of a pandas, polars, Arrow or Dask frame; None for anything else."""
-    kind = type(data)  # Asking a pandas Series for an attribute searches its index.
-    if kind is np.ndarray or isinstance(data, tuple):
-        return None
-    if hasattr(kind, "columns"):
-        return _as_list(data.column_names if hasattr(kind, "column_names") else data.columns)
-    return None
+    """The column labels of a frame; None for anything else."""
+    library, is_frame = kind_of(data)
+    return _as_list(data.column_names if library == "arrow" else data.columns) if is_frame else None
 
 
 def row_names(row: Any) -> Names:
@@ -65,38 +56,22 @@ def table_names(data: Any, argument: str) -> Names:
                     "make a DataFrame of the rows, which lines them up"
                 )
         return names
-    if hasattr(type(data), "name") and data.name not in (None, ""):
+    library, is_frame = kind_of(data)
+    if library and not is_frame and data.name not in (None, ""):
         return [data.name]
     return column_names(data)
 
 
-def check_row(row: Any, learned: Names, argument: str, *, may_rename: bool = False) -> Names:
+def check_row(row: Any, learned: Names, argument: str) -> Names:
     """As `check_table`, for one sample. Equal labels cost one comparison."""
     names = row_names(row)
-    if names is None or names == learned:
-        return learned
-    return _compare(names, learned, argument, may_rename or isinstance(row, tuple))
+    return learned if names is None or names == learned else _compare(names, learned, argument)
 
 
-def check_table(
-    data: Any,
-    learned: Names,
-    argument: str,
-    *,
-    may_rename: bool = False,
-    is_one_series: bool = False,
-) -> Names:
-    """Refuse columns in another order than the `learned` ones. Returns the names to remember.
-
-    Other names in a frame are refused too, unless `may_rename`, and with `is_one_series` so is
-    another name of a lone column. A change between text and numbers is a warning.
-    """
+def check_table(data: Any, learned: Names, argument: str) -> Names:
+    """Refuse other columns than the `learned` ones, or another order. Returns those to remember."""
     names = table_names(data, argument)
-    if names is None or names == learned:
-        return learned
-    return _compare(
-        names, learned, argument, may_rename or (column_names(data) is None and not is_one_series)
-    )
+    return learned if names is None or names == learned else _compare(names, learned, argument)
 
 
 def pandas_index(*inputs: Any) -> Any:
@@ -105,7 +80,7 @@ def pandas_index(*inputs: Any) -> Any:
 
 
 def check_pairing(**inputs: Any) -> Any:
-    """Refuse indexes that hold the same labels in another order, and warn if they differ.
+    """Refuse indexes that differ, unless one was reset.
 
     Returns the index that says most of the rows, or None.
     """
@@ -121,15 +96,11 @@ def check_pairing(**inputs: Any) -> Any:
             continue  # Its index was reset, or it never had one.
         for row, pair in enumerate(zip(index, other, strict=True)):
             if str(pair[0]) != str(pair[1]) and not _are_equal(*pair):
-                problem = (
+                raise ValueError(
                     f"{leader} and {name} have different indexes: row {row} is {pair[0]} in "
                     f"{leader} but {pair[1]} in {name}, and rows are paired by position; pass "
                     f"{name}.reindex({leader}.index), or {name}.to_numpy() if they are in step"
                 )
-                if index.nlevels == other.nlevels and index.isin(other).all():
-                    raise ValueError(problem)
-                warn(problem)
-                break
     return index
 
 
@@ -144,7 +115,7 @@ def _as_list(labels: Any) -> list[Any]:
     return names.copy()
 
 
-def _compare(given: list[Any], learned: Names, argument: str, may_rename: bool) -> Names:
+def _compare(given: list[Any], learned: Names, argument: str) -> Names:
     names = [_plain(label) for label in given]
     if learned is None:
         return names
@@ -153,28 +124,14 @@ def _compare(given: list[Any], learned: Names, argument: str, may_rename: bool) 
         places = [(f"_{j}", *pair) for j, pair in enumerate(zip(names, learned, strict=True))]
         if all(new == old or blank in (new, old) for blank, new, old in places):
             return learned
-    problem = f"{argument} has the columns {names}, but the model learned with {learned}"
-    is_text = all(isinstance(name, str) for name in names + learned)
-    is_reordered = {*names} - _blanks(names) <= {*learned} and len(names) == len(learned) > 1
     # 0, 1, 2, ... are what pandas calls columns that have no names.
-    is_tagged = all(
-        each != list(range(len(each))) and not any(isinstance(name, str) for name in each)
-        for each in (names, learned)
+    unnamed = [each for each in (names, learned) if each == list(range(len(each)))]
+    if unnamed and {*names} != {*learned}:
+        return learned if unnamed[0] is names else names
+    remedy = "those, in that order" if len(learned) > 1 else "that, or rename it if it is the same"
+    raise ValueError(
+        f"{argument} has the columns {names}, but the model learned with {learned}; pass {remedy}"
     )
-    if is_reordered or ((is_text or is_tagged) and not may_rename):
-        remedy = (
-            "those, in that order" if len(learned) > 1 else "that, or rename it if it is the same"
-        )
-        raise ValueError(f"{problem}; pass {remedy}")
-    if learned == list(range(len(learned))):
-        return names
-    if names != list(range(len(names))) and len(names) == len(learned):
-        warn(f"{problem}; they are matched by position, so rename them if they are the same ones")
-    return learned
-
-
-def _blanks(names: list[Any]) -> set[str]:
-    return {f"_{j}" for j in range(len(names))}
 
 
 def _plain(label: Any) -> Any:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from math import nan
 from typing import Any, NamedTuple, TypeAlias
 
+import narwhals.stable.v2 as nw
 import numpy as np
 
-from surefoot._shared.arguments import real
+from surefoot._shared.arguments import Options, real
 from surefoot._shared.arrays import Data
-from surefoot._shared.labels import is_pandas
+from surefoot._shared.frames import is_pandas
 
 MissingValues: TypeAlias = float | str | Sequence[float | str] | None
 
@@ -33,6 +34,12 @@ def split_marks(marks: Any, name: str = "missing_values") -> Marks:
     return Marks(tuple(numbers), tuple(words))
 
 
+def mark_options(marks: MissingValues) -> Options:
+    """An empty list stops the search for marks."""
+    listed = split_marks(marks)
+    return {"missing_values": listed.numbers, "find_marks": marks is None or any(listed)}
+
+
 def without_words(data: Data, words: tuple[str, ...]) -> Data:
     """The same kind of data with the same labels, in which these words are missing cells."""
     if not words or data is None:
@@ -47,8 +54,6 @@ def without_words(data: Data, words: tuple[str, ...]) -> Data:
     if isinstance(data, list | tuple):
         cells = [without_words(cell, words) for cell in data]
         return data._make(cells) if hasattr(data, "_make") else cells
-    import narwhals.stable.v2 as nw
-
     table = nw.from_native(data, pass_through=True, allow_series=True, eager_only=True)
     if not isinstance(table, nw.DataFrame | nw.Series):
         return data

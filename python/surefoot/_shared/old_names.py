@@ -1,4 +1,4 @@
-"""Private names from release 0.1.0, which its pickles hold. No new module may take one."""
+"""The private names that pickles of format 1 hold. No new module may take one."""
 
 import sys
 from functools import partial
@@ -9,7 +9,7 @@ from typing import Any
 
 #: Old module -> old name -> where it is now.
 _MOVED = {
-    "surefoot._elm": {"Elm": "surefoot.core:Elm"},
+    "surefoot._elm": {"Elm": "surefoot._elms.compiled:Elm"},
     "surefoot._elm_classifier": {"ELMClassifier": "surefoot:ELMClassifier"},
     "surefoot._elm_regressor": {"ELMRegressor": "surefoot:ELMRegressor"},
     "surefoot._forecast": {"Forecaster": "surefoot._forecasting.compiled:CompiledForecaster"},
@@ -17,13 +17,8 @@ _MOVED = {
     "surefoot._kalman": {"KalmanFilter": "surefoot.core:KalmanFilter", "Mlp": "surefoot.core:Mlp"},
     "surefoot._kalman_regressor": {"KalmanMLPRegressor": "surefoot:KalmanMLPRegressor"},
     "surefoot._online": {"Regressor": "surefoot._regression.compiled:CompiledRegressor"},
-    "surefoot._saving": {
-        "load": "surefoot:load",
-        "read_saved": "surefoot._bridge:read_saved",
-        "_KINDS": "surefoot._shared.saving:_KINDS",
-    },
     "surefoot._steps": {"Step": "surefoot:Step"},
-    "surefoot._trace": {"Trace": "surefoot:Trace", "FIELDS": "surefoot._shared.trace:FIELDS"},
+    "surefoot._trace": {"Trace": "surefoot:Trace"},
 }
 
 

@@ -21,7 +21,7 @@ _KINDS = {
         "surefoot._forecasting.compiled:CompiledForecaster",
         "surefoot:Forecaster._restore",
     ),
-    "elm": ("surefoot.core:Elm", "surefoot._elms.loading:wrap"),
+    "elm": ("surefoot._elms.compiled:Elm", "surefoot._elms.loading:wrap"),
     "kalman_mlp_regressor": (
         "surefoot._regression.compiled:CompiledRegressor",
         "surefoot:KalmanMLPRegressor._restore",

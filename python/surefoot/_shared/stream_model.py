@@ -1,25 +1,23 @@
 """What `Forecaster` and `SoftSensor` share: fixed arguments, and their rows' labels and stamps."""
 
 import numbers
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from surefoot._shared import metadata, old_stamps
+from surefoot._shared import metadata
 from surefoot._shared.arrays import Data, Floats, PathLike, as_vector
+from surefoot._shared.frames import is_pandas
 from surefoot._shared.labels import (
     Names,
-    check_pairing,
     check_row,
-    check_table,
-    is_pandas,
     row_label,
     value_label,
 )
 from surefoot._shared.marks import split_marks
 from surefoot._shared.wrapper import Wrapper
+from surefoot._time import old_stamps
 from surefoot._time.arguments import checked_freq
 
 if TYPE_CHECKING:  # These import pandas.
@@ -45,9 +43,12 @@ class StreamModel(Wrapper):
     #: An older release let it learn stamped rows with regular breaks as equal steps.
     _counts_rows = False
 
-    def _take(self, arguments: dict[str, Any]) -> None:
-        core = self._compiled(self._to_options(arguments))  # type: ignore[call-arg]
-        self._adopt(core, self._spelling(arguments))
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self._defaults():
+            raise AttributeError(
+                f"{name} is read-only; make a new {type(self).__name__}({name}={value!r})"
+            )
+        super().__setattr__(name, value)
 
     @property
     def freq_(self) -> str | int | None:
@@ -58,8 +59,14 @@ class StreamModel(Wrapper):
     @property
     def n_seen_(self) -> int:
         """The steps taken so far, missing ones included."""
-        rows: int = self._core.n_seen()
-        return rows
+        with self._turn:
+            return int(self._core.n_seen())
+
+    @property
+    def marks_(self) -> tuple[float, ...]:
+        """The marks for "missing" that it has found, in the target or in an input."""
+        with self._turn:
+            return tuple(self._core.marks())
 
     def save(self, path: PathLike) -> None:
         """Write the whole model to `path`, atomically. `surefoot.load` reads it back.
@@ -70,8 +77,8 @@ class StreamModel(Wrapper):
             self._core._save(path, metadata.encode(self._describe()))
 
     def __repr__(self) -> str:
-        given = {name: getattr(self, name) for name in self._listed}
-        changed = [f"{k}={v!r}" for k, v in given.items() if v != self._listed[k].default]
+        given = {name: getattr(self, name) for name in self._defaults()}
+        changed = [f"{k}={v!r}" for k, v in given.items() if v != self._defaults()[k]]
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __getstate__(self) -> dict[str, Any]:
@@ -121,9 +128,8 @@ class StreamModel(Wrapper):
 
     def _adopt(self, core: Any, saved: dict[str, Any]) -> None:
         """`saved` holds any of what `_describe` gives."""
-        arguments = self._arguments_of(core)
-        for name, each in self._listed.items():
-            arguments[name] = saved.get(name, arguments.get(name, each.default))
+        arguments = self._defaults() | self._arguments_of(core._options())
+        arguments = {name: saved.get(name, value) for name, value in arguments.items()}
         for name, key in self._lone_marks.items():
             if saved.get(key):
                 arguments[name] = arguments[name][0]
@@ -228,16 +234,3 @@ class StreamModel(Wrapper):
                 )
             vars(self)["_input_names"] = names  # Quicker than through the guard on the arguments.
             return result
-
-    @contextmanager
-    def _taking_rows(self, y: Data, inputs: Data, argument: str) -> Iterator[Any]:
-        """Check the labels of many rows, and give their index. A block that learns keeps them."""
-        with self._turn:
-            names = check_table(inputs, self._input_names, argument)
-            target = check_table(y, self._target_names, "y", is_one_series=True)
-            index, before = check_pairing(y=y, **{argument: inputs}), self.n_seen_
-            try:
-                yield index
-            finally:
-                if self.n_seen_ > before:
-                    self._input_names, self._target_names = names, target

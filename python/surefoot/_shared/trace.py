@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._shared.arrays import Floats
-from surefoot._shared.public import public
 
 FIELDS = ("prediction", "lower", "upper", "outlier_score", "is_outlier", "cleaned")
 
 
-@public("surefoot")
 @dataclass(frozen=True, eq=False)
 class Trace:
     """A `Step` for each row of a stream, as arrays of shape (n,) or (n, outputs).
@@ -32,6 +30,8 @@ class Trace:
     output_names : list or None
         The columns of a target that was a DataFrame.
     """
+
+    __module__ = "surefoot"
 
     prediction: Floats
     lower: Floats

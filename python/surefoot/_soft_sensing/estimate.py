@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._shared.arrays import Floats
-from surefoot._shared.public import public
 
 Values = TypeVar("Values", float, Floats)
 
 
-@public("surefoot")
 @dataclass(eq=False)  # Not frozen, which would slow `update`.
 class Estimate(Generic[Values]):
     """A SoftSensor's estimate: numbers from `update`, and arrays of shape (n,) from `run`.
@@ -32,8 +30,10 @@ class Estimate(Generic[Values]):
     labels : ndarray or None
         From `run`: each lab result at the row of its sample, and NaN at the other rows.
     wild_labels : ndarray of bool or None
-        From `run`: the rows whose result looked wild. One that has yet to arrive is not judged.
+        From `run`: the rows whose result looked wild.
     """
+
+    __module__ = "surefoot"
 
     prediction: Values
     lower: Values

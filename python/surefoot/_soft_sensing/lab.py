@@ -2,18 +2,22 @@
 
 import re
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._shared.arguments import integer
 from surefoot._shared.arrays import Data, Floats
-from surefoot._shared.labels import is_pandas
+from surefoot._shared.frames import is_pandas
+from surefoot._shared.labels import column_names
 
 if TYPE_CHECKING:  # These import pandas.
     from surefoot._time.stamper import Stamper
     from surefoot._time.stamps import Stamps
+    from surefoot._time.table import Rows
+
+Mask: TypeAlias = NDArray[np.bool_]
 
 _DELAYS = 'a number of rows, a duration such as "45min", or each result\'s time of arrival'
 
@@ -85,9 +89,65 @@ class Record(NamedTuple):
         return self.stamper.calendar.positions(instants, self.stamper.tracks.shift)
 
 
+class Steps(NamedTuple):
+    """The readings of a call, at equal steps from the first that the model has not taken."""
+
+    table: NDArray[Any]
+    #: The step of each row as it came.
+    places: NDArray[np.int64]
+    #: Both are None for readings without stamps.
+    record: Record | None
+    rows: "Rows | None"
+
+
+def record_of(stamper: "Stamper", taken: int) -> Record:
+    last = int(stamper.tracks.last[0])
+    return Record(stamper, last + 1 - taken, last, last + 1)
+
+
+def rows_of(y: Data, X: Data, values: int, rows: int) -> NDArray[np.int64]:
+    """The row of X for each value of y. Results without stamps may name their rows by label."""
+    if values == rows or not values:
+        return np.arange(values)
+    if is_pandas(X) and is_pandas(y) and X.index.is_unique:
+        found: NDArray[np.int64] = X.index.get_indexer(y.index)
+        if (found >= 0).all() and not np.array_equal(y.index, np.arange(values)):
+            return found
+    raise ValueError(
+        f"X has {rows} row(s) and y has {values}; give both an index of stamps, or give y a value "
+        "for each row, with NaN where there is no label"
+    )
+
+
+def by_row(
+    places: NDArray[np.int64], results: Results, is_result: Mask, is_wild: Mask
+) -> tuple[Floats, Mask]:
+    """A result at an absent step goes to the next row. Of several in a row, a wild one shows."""
+    labels, wild_rows = np.full(len(places), np.nan), np.zeros(len(places), bool)
+    if len(places) and len(results.values):
+        order = np.argsort(places, kind="stable")
+        rows = order[places[order].searchsorted(results.samples).clip(max=len(places) - 1)]
+        is_shown = is_result & (results.samples >= places.min())
+        is_wild = is_shown & is_wild
+        labels[rows[is_shown]] = results.values[is_shown]
+        labels[rows[is_wild]], wild_rows[rows[is_wild]] = results.values[is_wild], True
+    return labels, wild_rows
+
+
+def check_lab(y: Data, delay: Any) -> None:
+    """Of `y` as it came, while its index is still that of a delay from the same table."""
+    is_paired = is_pandas(delay) and is_pandas(y) and delay.index.isin(y.index).all()
+    if is_paired and len(delay) == len(y) and not delay.index.equals(y.index):
+        raise ValueError("delay and y are in different orders; pass delay.reindex(y.index)")
+    if len(names := column_names(y) or ()) > 2:
+        raise ValueError(
+            f"y has the columns {names}; pass only the results and the times of their samples, as "
+            'lab.set_index("sampled")["purity"] does, and any times of arrival as delay'
+        )
+
+
 def find_arrivals(
     delay: Any,
-    y: Data,
     is_given: NDArray[np.bool_],
     samples: NDArray[np.int64],
     record: Record | None,
@@ -105,7 +165,7 @@ def find_arrivals(
         return samples + _rows(integer(delay, "delay", _DELAYS))
     import pandas as pd
 
-    delays = pd.Index([_duration(delay)] * len(samples)) if is_lone else _each(delay, y, is_given)
+    delays = pd.Index([_duration(delay)] * len(samples)) if is_lone else _each(delay, is_given)
     if not len(samples):
         return samples
     if delays.hasnans:
@@ -152,7 +212,7 @@ def _duration(delay: Any) -> Any:
     raise ValueError(f"delay is {delay!r}; pass {_DELAYS}")
 
 
-def _each(delay: Data, y: Data, is_given: NDArray[np.bool_]) -> Any:
+def _each(delay: Data, is_given: NDArray[np.bool_]) -> Any:
     """An Index with the entry of each result."""
     import pandas as pd
 
@@ -161,8 +221,5 @@ def _each(delay: Data, y: Data, is_given: NDArray[np.bool_]) -> Any:
             f"delay has {len(delay)} values and y has {len(is_given)}; pass one for each value of "
             "y, in the same order"
         )
-    is_apart = is_pandas(delay) and is_pandas(y) and not delay.index.equals(y.index)
-    if is_apart and delay.index.isin(y.index).all():
-        raise ValueError("delay and y are in different orders; pass delay.reindex(y.index)")
     cells = delay.to_list() if hasattr(delay, "to_list") and not is_pandas(delay) else delay
     return pd.Index(pd.Series(cells)[is_given].infer_objects())

@@ -1,5 +1,6 @@
 """A historian's export as numbers: its stamps may be a column, and status words are missing."""
 
+import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Self
@@ -7,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from surefoot._shared.arrays import Data, Floats, as_numbers, as_table
-from surefoot._shared.labels import column_names, is_pandas
+from surefoot._shared.frames import is_pandas
+from surefoot._shared.labels import column_names
 from surefoot._shared.marks import without_words
 from surefoot._tables import dates
 from surefoot._tables.cells import Form, Kind, is_mark, is_word, read_cell
@@ -17,6 +19,8 @@ from surefoot._tables.forms import settle, survey
 #: The place of the lab's values among the forms.
 LAB = -1
 _PLAIN = Form()
+_STATES = {"on", "off", "true", "false", "open", "closed", "running", "stopped"}
+_BELOW_LIMIT = re.compile(r"\s*(<|(n\.?d\.?|bdl|trace)\s*$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Reader:
 
     def row(self, x: Data) -> Floats | None:
         """One sample. None if it takes `table` to read it."""
+        if column_names(x) is not None and is_raw(x):  # It may have a column of times.
+            return None
         if not self.forms:
             try:
                 return as_numbers(x, "x")
@@ -66,7 +72,7 @@ class Reader:
 
 def stamped(data: Data) -> Data:
     """A frame with one column of times, as a pandas frame with that index. Other data stays."""
-    if column_names(data) is None or not len(data) or not is_raw(data):
+    if column_names(data) is None or not is_raw(data):
         return data
     import pandas as pd
 
@@ -81,7 +87,7 @@ def stamped(data: Data) -> Data:
 
 
 def _is_time(column: Column) -> bool:
-    cell = column.cells.iloc[0]
+    cell = next(iter(column.cells), None)
     is_text = isinstance(cell, str) and bool(dates.ISO_DATE.fullmatch(cell.strip()))
     return is_text or column.holds_times or isinstance(cell, date)
 
@@ -92,15 +98,21 @@ def _read(column: Column, form: Form | None, name: str, *, is_new: bool) -> tupl
     places, cells = column.distinct()
     words = [cell for cell in cells if isinstance(cell, str) and is_word(cell)]
     states = [word for word in words if not is_mark(word)]
-    if is_new and len(states) > 1 and len(words) == len(cells):
+    are_states = (is_new and len(states) > 1) or _STATES & {word.strip().lower() for word in states}
+    if are_states and len(words) == len(cells):
         raise ValueError(
-            f"column {column.name!r} of {name} holds only words, such as {states[0]!r} and "
-            f"{states[1]!r}; map them to numbers if they are states, or else list them in "
+            f"column {column.name!r} of {name} holds only words, such as {states[0]!r}; "
+            "map them to numbers if they are states, or else list them in "
             "missing_values"
+        )
+    if name == "y" and (small := [word for word in states if _BELOW_LIMIT.match(word)]):
+        raise ValueError(
+            f"y holds {small[0]!r}, which says that a result was small and not that it is missing; "
+            "replace it by a number, such as half the limit, or list it in missing_values"
         )
     read = [read_cell(cell, form or _PLAIN) for cell in cells]
     if None in read and form is None:
-        form = _settled(column.name, [cell for cell in cells if cell not in words])
+        form = _settled(column.name, name, [cell for cell in cells if cell not in words])
         read = [read_cell(cell, form) for cell in cells]
     if None in read:
         raise ValueError(
@@ -111,8 +123,8 @@ def _read(column: Column, form: Form | None, name: str, *, is_new: bool) -> tupl
     return np.array([*read, np.nan])[places], form or _PLAIN
 
 
-def _settled(name: Any, cells: list[Any]) -> Form:
+def _settled(label: Any, name: str, cells: list[Any]) -> Form:
     import pandas as pd
 
-    form = settle(survey(pd.Series(cells, dtype=object).to_frame(name))[0])
+    form = settle(survey(pd.Series(cells, dtype=object).to_frame(label))[0], name)
     return form if form.kind == Kind.NUMBER else _PLAIN

@@ -1,47 +1,38 @@
 """Estimates of a quantity that a lab measures rarely and late."""
 
 from copy import copy
-from dataclasses import KW_ONLY
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._shared.arguments import integer
+from surefoot._shared.arguments import Seed, integer, real, seed_from
 from surefoot._shared.arrays import Data, Floats, as_vector
 from surefoot._shared.confidence import warn_if_unbounded
-from surefoot._shared.labels import check_pairing, check_table, column_names, is_pandas, row_names
-from surefoot._shared.marks import split_marks
-from surefoot._shared.options import Arguments, MissingValues, RandomSource, lists_arguments
-from surefoot._shared.public import public
+from surefoot._shared.frames import is_pandas
+from surefoot._shared.labels import check_pairing, check_table, column_names, row_names
+from surefoot._shared.marks import MissingValues, mark_options, split_marks
 from surefoot._shared.stream_model import StreamModel
-from surefoot._shared.warn import warn
 from surefoot._soft_sensing.compiled import CompiledSoftSensor
 from surefoot._soft_sensing.estimate import Estimate
-from surefoot._soft_sensing.lab import Record, Results, find_arrivals
+from surefoot._soft_sensing.lab import (
+    Record,
+    Results,
+    Steps,
+    by_row,
+    check_lab,
+    find_arrivals,
+    record_of,
+    rows_of,
+)
 from surefoot._soft_sensing.readings import Reader, stamped
 from surefoot._tables.cells import Form
 
 if TYPE_CHECKING:  # These import pandas.
     from surefoot._time.stamper import Stamper
-    from surefoot._time.table import Rows
-
-#: Of the core's Verdict.
-_NO_RESULT, _WILD = 0, 3
 
 
-@lists_arguments
-class SoftSensorArguments(Arguments):
-    _: KW_ONLY
-    max_delay: int = 1000
-    freq: str | int | None = None
-    confidence_level: float = 0.9
-    missing_values: MissingValues = None
-    random_state: RandomSource = None
-
-
-@public("surefoot")
-class SoftSensor(SoftSensorArguments, StreamModel):
+class SoftSensor(StreamModel):
     """Estimate, at every row of sensor readings, a quantity that a lab measures rarely and late.
 
     It needs no scaling, lags or tuning. It replaces missing, spiked and stuck readings, doubts
@@ -80,15 +71,34 @@ class SoftSensor(SoftSensorArguments, StreamModel):
     True
     """
 
+    __module__ = "surefoot"
+
     _compiled = CompiledSoftSensor
     _core: CompiledSoftSensor
     #: It is replaced, and never changed.
     _reader = Reader()
 
-    @property
-    def marks_(self) -> tuple[float, ...]:
-        """The marks for "missing" that it has found, and any padding between the labels."""
-        return self._core.marks()
+    max_delay: int
+    confidence_level: float
+    missing_values: MissingValues
+
+    def __init__(
+        self,
+        *,
+        max_delay: int = 1000,
+        freq: str | int | None = None,
+        confidence_level: float = 0.9,
+        missing_values: MissingValues = None,
+        random_state: Seed = None,
+    ) -> None:
+        core = CompiledSoftSensor(
+            max_delay=integer(max_delay, "max_delay"),
+            confidence_level=real(confidence_level, "confidence_level"),
+            seed=seed_from(random_state),
+            **mark_options(missing_values),
+        )
+        given = {"freq": freq, "missing_values": missing_values, "random_state": random_state}
+        self._adopt(core, self._spelling(given))
 
     def update(self, x: Data) -> Estimate[float]:
         """Take the next row of readings, and estimate the quantity at that row.
@@ -171,12 +181,8 @@ class SoftSensor(SoftSensorArguments, StreamModel):
             raise ValueError("y is None; pass the lab's results, with NaN or no rows for none")
         with self._turn:
             before, estimate = self.n_seen_, self._run(X, y, delay)
-        if self.n_seen_ > before and np.isnan(estimate.prediction).all():
-            warn(
-                f"no label had arrived by the last of the {self.n_seen_} row(s) so far, so every "
-                "prediction is NaN; check y, delay and missing_values"
-            )
-        warn_if_unbounded(estimate.upper[-1:], self.confidence_level)
+            has_no_label = self.n_seen_ > before and np.isnan(estimate.prediction).all()
+        warn_if_unbounded(np.inf if has_no_label else estimate.upper[-1:], self.confidence_level)
         return estimate
 
     def __getstate__(self) -> dict[str, Any]:
@@ -231,33 +237,40 @@ class SoftSensor(SoftSensorArguments, StreamModel):
                 f"at is {stamp!r}, but no row has had a stamp; give age, or give update the rows "
                 "of a stamped frame"
             )
-        return -1 - int(record.steps(record.instants(pd.Index([stamp]), "at"))[0])
+        age = -1 - int(record.steps(record.instants(pd.Index([stamp]), "at"))[0])
+        if age > self.max_delay:
+            raise ValueError(
+                f"at is {stamp}, which is {age} rows ago, but the model keeps only max_delay="
+                f"{self.max_delay}; drop this result, or make a model with a larger max_delay"
+            )
+        return age
 
     def _run(self, X: Data, y: Data, delay: Any) -> Estimate[Floats]:
         """`y` is None for a row without a result. Nothing changes until all has been checked."""
+        check_lab(y, delay)
         X, y, before = stamped(X), stamped(y), self.n_seen_
         names = check_table(X, self._input_names, "X")
-        target = check_table(y, self._target_names, "y", is_one_series=True)
+        target = check_table(y, self._target_names, "y")
         table, reader = self._reader.table(X, "X", is_new=not before)
         values = np.full(len(table), np.nan)
         if y is not None:
             column, reader = reader.table(y, "y", is_new=not before)
             values = as_vector(column, "y")
-        is_apart = self._has_stamps(y) and (
+        is_by_stamp = self._has_stamps(y) and (
             self._has_stamps(X) or (bool(self._on_calendar) and len(values) != len(table))
         )
-        is_sparse = not is_apart and len(values) != len(table)
-        index = check_pairing(X=X, y=None if is_apart or is_sparse else y)
+        is_by_label = not is_by_stamp and len(values) != len(table)
+        index = check_pairing(X=X, y=None if is_by_stamp or is_by_label else y)
         steps, is_given = self._steps(table, index), ~np.isnan(values)
         drawn = None
-        if is_apart and steps.record and is_given.any():
+        if is_by_stamp and steps.record and is_given.any():
             drawn = steps.record.instants(y.index[is_given], "the index of y")
             samples = steps.record.steps(drawn)
-        elif is_apart and not is_given.any():
+        elif is_by_stamp and not is_given.any():
             samples = steps.places[:0]
         else:
-            samples = steps.places[_rows_of(y, X, len(values), len(table))[is_given]]
-        arrivals = find_arrivals(delay, y, is_given, samples, steps.record, drawn)
+            samples = steps.places[rows_of(y, X, len(values), len(table))[is_given]]
+        arrivals = find_arrivals(delay, is_given, samples, steps.record, drawn)
         if (longest := (arrivals - samples).max(initial=0)) > self.max_delay:
             raise ValueError(
                 f"delay is up to {longest} rows, but the model keeps only max_delay="
@@ -272,30 +285,30 @@ class SoftSensor(SoftSensorArguments, StreamModel):
         estimate.input_names, estimate.index = copy(self._input_names), index
         return estimate
 
-    def _steps(self, table: NDArray[Any], index: Any) -> "_Steps":
+    def _steps(self, table: NDArray[Any], index: Any) -> Steps:
         """It changes nothing."""
         tracks = self._stamper.keeper.tracks if self._stamper else None
         fits = not tracks or tracks.held.values.shape[1] == 1 + table.shape[1]
         # Every row counts, with or without a label, so the column that stands for a target is full.
         if fits and (found := self._admit(index, np.zeros(len(table)), table)):
             stamper, rows, positions = found
-            record = _record_of(stamper, self.n_seen_)
+            record = record_of(stamper, self.n_seen_)
             record = record._replace(
                 first=int(positions.min(initial=record.first)),
                 last=int(positions.max(initial=record.last)),
             )
             new = np.arange(record.next, record.last + 1)
-            return _Steps(rows.at(0 * new, new)[:, 1:], positions - record.next, record, rows)
-        return _Steps(table, np.arange(len(table)), self._record() if fits else None, None)
+            return Steps(rows.at(0 * new, new)[:, 1:], positions - record.next, record, rows)
+        return Steps(table, np.arange(len(table)), self._record() if fits else None, None)
 
     def _record(self) -> Record | None:
         stamper, taken = self._on_calendar, self.n_seen_
-        return _record_of(stamper.on(stamper.track(taken)), taken) if stamper else None
+        return record_of(stamper.on(stamper.track(taken)), taken) if stamper else None
 
-    def _learn(self, steps: "_Steps", results: Results) -> Estimate[Floats]:
+    def _learn(self, steps: Steps, results: Results) -> Estimate[Floats]:
         before, (table, places, record, rows) = self.n_seen_, steps
         try:
-            *numbers, bad_inputs, verdicts = self._core.run(table, *results)
+            *numbers, bad_inputs, is_result, is_wild = self._core.run(table, *results)
         finally:
             if record and rows and (taken := self.n_seen_ - before):
                 done, stamper = (
@@ -308,53 +321,8 @@ class SoftSensor(SoftSensorArguments, StreamModel):
             numbers = [np.r_[np.nan, each][at] for each in numbers]
             bad_inputs = np.vstack([np.zeros(table.shape[1], bool), bad_inputs])[at]
         estimate: Estimate[Floats] = Estimate(numbers[0], numbers[1], numbers[2], bad_inputs)
-        estimate.labels, estimate.wild_labels = _by_row(places, results, np.array(verdicts))
+        estimate.labels, estimate.wild_labels = by_row(places, results, is_result, is_wild)
         return estimate
-
-
-class _Steps(NamedTuple):
-    """The readings of a call, at equal steps from the first that the model has not taken."""
-
-    table: NDArray[Any]
-    #: The step of each row as it came.
-    places: NDArray[np.int64]
-    #: Both are None for readings without stamps.
-    record: Record | None
-    rows: "Rows | None"
-
-
-def _record_of(stamper: "Stamper", taken: int) -> Record:
-    last = int(stamper.tracks.last[0])
-    return Record(stamper, last + 1 - taken, last, last + 1)
-
-
-def _rows_of(y: Data, X: Data, values: int, rows: int) -> NDArray[np.int64]:
-    """The row of X for each value of y. Results without stamps may name their rows by label."""
-    if values == rows or not values:
-        return np.arange(values)
-    if is_pandas(X) and is_pandas(y) and X.index.is_unique:
-        found: NDArray[np.int64] = X.index.get_indexer(y.index)
-        if (found >= 0).all() and not np.array_equal(y.index, np.arange(values)):
-            return found
-    raise ValueError(
-        f"X has {rows} row(s) and y has {values}; give both an index of stamps, or give y a value "
-        "for each row, with NaN where there is no label"
-    )
-
-
-def _by_row(
-    places: NDArray[np.int64], results: Results, verdicts: NDArray[np.int64]
-) -> tuple[Floats, NDArray[np.bool_]]:
-    """A result at an absent step goes to the next row. Of several in a row, a wild one shows."""
-    labels, is_wild = np.full(len(places), np.nan), np.zeros(len(places), bool)
-    if len(places) and len(verdicts):
-        order = np.argsort(places, kind="stable")
-        rows = order[places[order].searchsorted(results.samples).clip(max=len(places) - 1)]
-        is_shown = (verdicts != _NO_RESULT) & (results.samples >= places.min())
-        for kept in is_shown, is_shown & (verdicts == _WILD):
-            labels[rows[kept]] = results.values[kept]
-        is_wild[rows[kept]] = True
-    return labels, is_wild
 
 
 def _of_one_row(estimate: Estimate[Floats]) -> tuple[float, float, float, NDArray[np.bool_]]:

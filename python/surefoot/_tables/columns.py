@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from surefoot._shared.arguments import Options
 from surefoot._shared.arrays import Data, Floats, as_numbers
-from surefoot._shared.labels import column_names, is_pandas
-from surefoot._shared.options import Options
+from surefoot._shared.frames import is_pandas
+from surefoot._shared.labels import column_names
 from surefoot._shared.warn import warn
 from surefoot._tables import dates
 from surefoot._tables.cells import Form, Kind, is_mark, read_cell
@@ -27,19 +29,11 @@ def forms_to_options(forms: Sequence[Form]) -> Options:
     }
 
 
-def kinds_from_options(options: Options, width: int) -> list[Kind]:
-    named = dict.fromkeys(options["time_columns"], Kind.TIME)
-    named |= dict.fromkeys(options["category_columns"], Kind.CATEGORY)
-    return [named.get(j, Kind.NUMBER) for j in range(width)]
-
-
 def is_raw(X: Data) -> bool:
     """Whether X is a table whose types are not all numbers or booleans."""
     if is_pandas(X):
         return X.ndim == 2 and any(dtype.kind not in "biuf" for dtype in X.dtypes)
     if column_names(X) is not None:
-        import narwhals.stable.v2 as nw
-
         types = nw.from_native(X, eager_only=True).schema.dtypes()
         return not all(dtype.is_numeric() or dtype == nw.Boolean for dtype in types)
     try:
@@ -144,8 +138,6 @@ def _rows(X: Data) -> Any:
     if is_pandas(X):
         return X.to_numpy(object).tolist()
     if column_names(X) is not None:
-        import narwhals.stable.v2 as nw
-
         return nw.from_native(X, eager_only=True).rows()
     if isinstance(X, np.ndarray) and X.dtype.kind in "Mm":
         return X  # As objects, nanoseconds would be bare numbers.
@@ -157,8 +149,6 @@ def columns_of(X: Data, rows: slice = slice(None)) -> list[Column]:
     if is_pandas(X):
         parts = [cells for _, cells in X.iloc[rows].items()]
     elif names is not None:
-        import narwhals.stable.v2 as nw
-
         frame = nw.from_native(X, eager_only=True)[rows]
         parts = [*map(_unwrapped, frame.iter_columns())]
     else:
@@ -168,7 +158,6 @@ def columns_of(X: Data, rows: slice = slice(None)) -> list[Column]:
 
 def _unwrapped(series: Any) -> Data:
     """The cells of a narwhals series, with what NumPy would lose of them."""
-    import narwhals.stable.v2 as nw
     import pandas as pd
 
     dtype = series.dtype

@@ -81,7 +81,7 @@ def merge_surveys(first: list[Survey], second: list[Survey]) -> list[Survey]:
     ]
 
 
-def settle(found: Survey) -> Form:
+def settle(found: Survey, argument: str = "X") -> Form:
     """Cells that do not fit the form are left for reading to name."""
     if found.is_declared:
         return _category(found)
@@ -101,7 +101,8 @@ def settle(found: Survey) -> Form:
     are_levels = len(values) <= few and _RECURS * len(values) <= sum(
         found.texts[text] for text in present if not is_word(text)
     )
-    form = _as_times(values, found) or _as_numbers(values, found.name, are_levels)
+    where = f"column {found.name!r} of {argument}"
+    form = _as_times(values, found, where) or _as_numbers(values, where, are_levels)
     if form is None:
         return _category(found)
     is_mixed = (word_levels and form.kind == Kind.NUMBER) or _misfits(values, form)
@@ -168,7 +169,7 @@ def _time(moments: list[Any], day_format: str, found: Survey) -> Form:
     return Form(Kind.TIME.value, day_format=day_format, zone=zone)
 
 
-def _as_times(texts: list[str], found: Survey) -> Form | None:
+def _as_times(texts: list[str], found: Survey, where: str) -> Form | None:
     spread = texts[:: len(texts) // 50 + 1]
     formats = dict.fromkeys(each for text in spread for each in dates.formats_like(text))
     if not formats and not found.zones:
@@ -186,13 +187,13 @@ def _as_times(texts: list[str], found: Survey) -> Form | None:
         pairs = zip(texts, readings[best], readings[other], strict=True)
         example = next((text for text, first, second in pairs if first != second), texts[0])
         raise ValueError(
-            f"column {found.name!r} of X holds dates such as {example!r}, and none shows whether "
+            f"{where} holds dates such as {example!r}, and none shows whether "
             f"they are {best} or {other}; convert it with pandas.to_datetime(column, format=...)"
         )
     return _time(readings[best], best, found)
 
 
-def _as_numbers(texts: list[str], name: Any, are_levels: bool) -> Form | None:
+def _as_numbers(texts: list[str], where: str, are_levels: bool) -> Form | None:
     if all(map(dates.CLOCK.fullmatch, texts)):
         return None if _misfits(texts, Form(has_clocks=True)) else Form(has_clocks=True)
     if any(text.isdigit() and len(text) > 1 and text[0] == "0" for text in texts) and not any(
@@ -220,7 +221,7 @@ def _as_numbers(texts: list[str], name: Any, are_levels: bool) -> Form | None:
             return None
         example = next(text for text in texts if "," in text or "." in text)
         raise ValueError(
-            f"column {name!r} of X holds numbers such as {example!r}, and none shows whether that "
+            f"{where} holds numbers such as {example!r}, and none shows whether that "
             "is a decimal or a thousands separator; convert it to numbers, for example with "
             "pandas.read_csv(..., decimal=..., thousands=...)"
         )

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from surefoot._forecasting.forecast import Forecast
 from surefoot._shared.arrays import Data, Floats, as_vector
-from surefoot._shared.labels import is_pandas
+from surefoot._shared.frames import is_pandas
 from surefoot._shared.trace import Trace
 from surefoot._soft_sensing.estimate import Estimate
 from surefoot._soft_sensing.readings import Reader, stamped

@@ -14,11 +14,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import surefoot.dask
+from cores import core_elm
 from reference.elm_tables import orders
 from surefoot import ELMClassifier, ELMRegressor
 from surefoot._tables.cells import Form, Kind
 from surefoot._tables.columns import read_table
-from surefoot.core import Elm
 from surefoot.intervals import coverage
 
 frame, y = orders(1200)
@@ -128,14 +128,14 @@ def test_the_core_keeps_the_kinds_and_levels(fit, tmp_path):
 
 def test_levels_that_the_core_got_as_numbers(tmp_path):
     X = np.random.default_rng(0).integers(9, size=(200, 1))
-    core = Elm(10, category_columns=[0], random_state=0)
+    core = core_elm(10, category_columns=[0], random_state=0)
     core.fit(X, np.sin(X))
     core.save(tmp_path / "model")
     assert_array_equal(surefoot.load(tmp_path / "model").predict(X), core.predict(X)[:, 0])
     with pytest.raises(ValueError, match="category_columns.*from 0 to 0, got 3"):
-        Elm(category_columns=[3]).fit(X, X)
+        core_elm(category_columns=[3]).fit(X, X)
     with pytest.raises(ValueError, match="column 0 twice"):
-        Elm(category_columns=[0], time_columns=[0])
+        core_elm(category_columns=[0], time_columns=[0])
 
 
 def test_an_unseen_level_is_an_average_one(fit):

@@ -147,10 +147,10 @@ def test_arrays_from_a_merged_frame_are_refused_until_it_is_persisted():
     assert fit.score(X[:300, :1], rows["y"]) > 0.99
 
 
-def test_frames_that_are_indexed_apart_get_a_warning():
+def test_frames_that_are_indexed_apart_are_refused():
     inputs = dd.from_pandas(pd.DataFrame(X[:200], np.arange(200) + 1), npartitions=2)
     target = dd.from_pandas(pd.Series(y[:200], np.arange(200) + 8), npartitions=2)
-    with pytest.warns(UserWarning, match="different indexes"):
+    with pytest.raises(ValueError, match="different indexes"):
         surefoot.dask.fit(model(), inputs, target)
 
 

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import lars_path
 
+from cores import core_elm
 from reference import elm as reference
 from reference.elm_tables import table
-from surefoot.core import Elm
 
 X, y = table(150)
 X_new, _ = table(37, seed=1)
@@ -15,7 +15,7 @@ Y = np.column_stack([y, 100 * X[:, 0] ** 2 + 10 * table(150, seed=2)[1]])
 
 
 def fitted(neurons=30, X=X, y=y, weights=None, **arguments):
-    model = Elm(neurons, random_state=0, **arguments)
+    model = core_elm(neurons, random_state=0, **arguments)
     model.fit(X, y, weights)
     return model
 

@@ -13,10 +13,10 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import GroupKFold, cross_val_score
 
 import surefoot.dask
+from cores import core_elm
 from reference.elm import Ridge
 from reference.elm_tables import blobs, error, table
 from surefoot import ELMClassifier, ELMRegressor, KalmanMLPRegressor
-from surefoot.core import Elm
 from surefoot.intervals import coverage
 
 X_all, y_all = load_diabetes(return_X_y=True)
@@ -119,7 +119,7 @@ def test_more_copies_than_the_sample_holds(features):
 def test_oversampling_stays_as_weight():
     X, y = table(400, inputs=8)
     rows = np.r_[np.arange(400), np.repeat(np.arange(200), 3)]
-    core = Elm(30, ridge=0.1, adapt=False, random_state=0)
+    core = core_elm(30, ridge=0.1, adapt=False, random_state=0)
     core.fit(X[rows], y[rows])
     assert core.n_merged == 600
     expected = Ridge(core.hidden(X), y, 0.1, np.bincount(rows)).predict(core.hidden(X))

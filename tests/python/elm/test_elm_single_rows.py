@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import surefoot
+from cores import core_elm
 from reference import elm as reference
 from reference.elm_tables import METHODS, blobs, orders, table
 from surefoot import ELMClassifier, ELMRegressor
-from surefoot.core import Elm
 
 X, y = table(2400)
 START = 2000  # Nothing is renewed before 2,500 rows.
@@ -30,7 +30,7 @@ def feed(model, first, last):
 def test_every_row_is_in_the_next_prediction():
     weights = np.random.default_rng(0).choice([0, 0.5, 1, 3], len(y))
     Y = np.column_stack([y, X[:, 0] ** 2])
-    core = Elm(21, ridge=0.5, adapt=False, random_state=0)
+    core = core_elm(21, ridge=0.5, adapt=False, random_state=0)
     core.fit(X[:START], Y[:START], weights[:START])
     H = core.hidden(X)
     for end in range(START + 1, len(y)):

@@ -10,10 +10,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import surefoot
+from cores import core_elm
 from reference import elm as reference
 from reference.elm_tables import METHODS, blobs, error, table
 from surefoot import ELMClassifier, ELMRegressor
-from surefoot.core import Elm
 from surefoot.intervals import coverage
 
 
@@ -36,7 +36,7 @@ def test_until_the_layer_freezes_partial_fit_is_fit():
 
 def test_every_row_of_a_stream_is_in_the_solution():
     X, y = table(31_000)
-    core = Elm(20, ridge=0.5, adapt=False, random_state=0)
+    core = core_elm(20, ridge=0.5, adapt=False, random_state=0)
     for rows in np.split(np.arange(len(y)), [1, 8, 9000, 9001, 21_000, 30_993]):
         core.partial_fit(X[rows], y[rows])
         H = core.hidden(X[: rows[-1] + 1])
@@ -141,7 +141,7 @@ def test_names_labels_and_arguments_come_back(tmp_path):
 @pytest.mark.parametrize("classes", [0, 3])
 def test_a_file_from_the_core_opens_as_an_estimator(tmp_path, classes):
     X, y, _ = blobs(300)
-    core = Elm(20, n_classes=classes, solver="pruned", random_state=5)
+    core = core_elm(20, n_classes=classes, solver="pruned", random_state=5)
     core.fit(X, y)
     loaded = reopen(core, tmp_path / "model")
     kind = ELMClassifier if classes else ELMRegressor

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import surefoot
+from cores import core_elm
 from reference.elm_tables import METHODS, orders, table, truth
 from surefoot import ELMRegressor
-from surefoot.core import Elm
 from surefoot.intervals import coverage
 
 
@@ -58,7 +58,7 @@ def test_the_papers_settings_keep_the_random_layer(setting):
 
 
 def test_the_core_keeps_the_random_layer():
-    core = Elm(20)
+    core = core_elm(20)
     core.fit(X, y)
     assert core.features == "random"
 
@@ -74,7 +74,7 @@ def test_it_is_a_ridge_on_its_neurons():
     """The sums that the design puts together for boxes, and those of later rows, are H's own."""
     X, y = steps(12_000)
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
-    core = Elm(30, features="table", ridge=1e-7, interval=None, random_state=0)
+    core = core_elm(30, features="table", ridge=1e-7, interval=None, random_state=0)
     for rows in (slice(10_000), slice(10_000, None)):
         core.partial_fit(X[rows], y[rows], weights[rows])
         seen = slice(rows.stop)
@@ -86,7 +86,7 @@ def test_it_is_a_ridge_on_its_neurons():
 
 def test_bumps_are_gaussian_in_the_ramps():
     x = np.linspace(0, 1, 40)[:, None]
-    core = Elm(40, features="table", adapt=False, random_state=0)
+    core = core_elm(40, features="table", adapt=False, random_state=0)
     core.fit(x, np.sin(5 * x))
     ramps, bumps = np.split(core.hidden(x), [-40], axis=1)
     centres = ramps[bumps.argmax(axis=0)]

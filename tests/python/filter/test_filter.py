@@ -181,7 +181,7 @@ def test_rank_makes_a_large_network_possible():
 
 
 def test_unconstructed_objects_raise():
-    with pytest.raises(RuntimeError, match="empty"):
+    with pytest.raises(AttributeError):
         KalmanFilter.__new__(KalmanFilter).update([1], 1)
     with pytest.raises(RuntimeError, match="empty"):
         KalmanFilter(Mlp.__new__(Mlp), [], p0=1, q0=0, r0=1)

@@ -150,8 +150,8 @@ def test_verbose_shows_progress(capsys):
     fleet.forecast()
     fleet.backtest(PAST, windows=2, step=1)
     lines = [line.split("\r")[-1].split() for line in capsys.readouterr().err.split("\n")[:-1]]
-    assert [(line[0], line[2]) for line in lines] == [
-        (name, "100%") for name in ("run", "forecast", "backtest")
+    assert [(line[0], line[1][:4]) for line in lines] == [
+        (f"{name}:", "100%") for name in ("run", "forecast", "backtest")
     ]
 
 

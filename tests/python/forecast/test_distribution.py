@@ -1,6 +1,5 @@
 """Quantiles, the mean, the range of values, and the stamps of a forecast."""
 
-import dataclasses
 import pickle
 
 import numpy as np
@@ -54,14 +53,6 @@ def test_quantiles_never_cross_and_the_bounds_hold_both_points():
 def test_a_bad_level_is_refused(q):
     with pytest.raises(ValueError, match=r"q must lie.*0\.9 for 90%"):
         forecast_of(series()).quantile(q)
-
-
-def test_a_forecast_still_unpacks_and_can_be_made_by_hand():
-    mean, lower, upper = dataclasses.astuple(forecast_of(series()))
-    made = surefoot.Forecast(mean, lower, upper)
-    assert_array_equal(made.to_frame()["median"], mean)
-    with pytest.raises(ValueError, match="no quantiles"):
-        made.quantile(0.1)
 
 
 def test_the_range_of_values():

@@ -254,3 +254,13 @@ def test_set_params_waits_for_the_next_fit():
 def test_verbose_draws_a_bar(capsys):
     model(verbose=True).fit(*data(50))
     assert "100%" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_input_with_two_noisy_states_is_learned(seed):
+    rng = np.random.default_rng(seed)
+    is_open = rng.random(1000) < 0.4
+    inputs = np.c_[rng.normal(size=1000), is_open + rng.normal(0, 0.003, 1000)]
+    target = inputs[:, 0] + 3 * is_open + rng.normal(0, 0.1, 1000)
+    fit = KalmanMLPRegressor(random_state=seed).fit(inputs[:700], target[:700])
+    assert fit.score(inputs[700:], target[700:]) > 0.98

@@ -1,4 +1,4 @@
-"""A model does what its arguments say, and the lists of arguments match the core's."""
+"""A model does what its arguments say, and the core has the same defaults."""
 
 import copy
 import inspect
@@ -11,13 +11,12 @@ from sklearn.model_selection import GridSearchCV
 
 import surefoot
 import surefoot.river
-from surefoot import ELMClassifier, ELMRegressor, Forecaster, KalmanMLPRegressor
+from surefoot import ELMClassifier, ELMRegressor, Forecaster, KalmanMLPRegressor, SoftSensor
 from surefoot._shared import metadata
-from surefoot.core import Elm, KalmanFilter
+from surefoot.core import KalmanFilter
 
 # These tests give the same rows again and again.
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*only repeat an earlier row")
-KINDS = ("category_columns", "time_columns")
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(300, 2))
@@ -55,23 +54,24 @@ def carried(request, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cls", "set_elsewhere", "python_only"),
+    "cls", [Forecaster, SoftSensor, KalmanMLPRegressor, KalmanFilter, ELMRegressor, ELMClassifier]
+)
+def test_every_argument_is_documented(cls):
+    entries = [line.split(" : ")[0] for line in inspect.getdoc(cls).splitlines() if " : " in line]
+    assert {*inspect.signature(cls).parameters} <= {n for e in entries for n in e.split(", ")}
+
+
+@pytest.mark.parametrize(
+    "model",
     [
-        (Forecaster, set(), {"freq", "absent", "holidays"}),
-        (KalmanMLPRegressor, set(), {"verbose"}),
-        (KalmanFilter, set(), {"network", "weights"}),
-        (Elm, set(), set()),
-        (ELMRegressor, {"n_classes", "class_weight", *KINDS}, {"verbose"}),
-        (ELMClassifier, {"n_classes", "dof", *KINDS}, {"verbose"}),
+        Forecaster(random_state=0),
+        SoftSensor(random_state=0),
+        KalmanMLPRegressor(random_state=0).partial_fit(X, y),
+        ELMRegressor(random_state=0).fit(X, y),
     ],
 )
-def test_every_option_has_an_argument_and_the_reverse(cls, set_elsewhere, python_only):
-    parameters = inspect.signature(cls).parameters
-    arguments = {name: 1 if p.default is p.empty else p.default for name, p in parameters.items()}
-    assert set(cls._to_options(arguments)) ^ set(cls._compiled._describe_options()) == set_elsewhere
-    assert set(parameters) - set(cls._translations()) == python_only
-    entries = [line.split(" : ")[0] for line in inspect.getdoc(cls).splitlines() if " : " in line]
-    assert set(parameters) <= {name for entry in entries for name in entry.split(", ")}
+def test_cpp_has_the_defaults_of_python(model):
+    assert model._core._options() == type(model._core)()._options()
 
 
 def test_a_constructor_names_what_it_does_not_take():
@@ -80,7 +80,7 @@ def test_a_constructor_names_what_it_does_not_take():
     with pytest.raises(TypeError, match="Forecaster.*positional"):
         Forecaster(8, 24)
     with pytest.raises(AttributeError, match="dof is read-only"):
-        Elm().dof = 4
+        Forecaster().dof = 4
 
 
 @pytest.mark.parametrize("call", ["update", "run"])
@@ -116,7 +116,7 @@ def test_a_bad_midstream_argument_stops_learning_and_changes_nothing(value):
     ("make", "target", "name", "value"),
     [
         (regressor, y, "dof", 1.0),
-        (regressor, y, "rank", "many"),
+        (regressor, y, "rank", 3),
         (regressor, y, "random_state", 1),
         (lambda: ELMRegressor(8).fit(X, y), y, "n_neurons", 9),
         (lambda: ELMRegressor(8).fit(X, y), y, "interval", None),
@@ -170,7 +170,7 @@ def test_an_elms_threads_change_at_once(carried):
     model = carried(ELMRegressor(8).fit(X, y).set_params(n_jobs=2))
     model.predict(X)
     assert model._core._options()["n_jobs"] == 2
-    with pytest.warns(UserWarning, match="n_jobs must not be 0.*keeps its old value"):
+    with pytest.raises(ValueError, match="n_jobs must not be 0"):
         model.set_params(n_jobs=0).predict(X)
     with pytest.raises(ValueError, match="n_jobs"):
         model.partial_fit(X, y)

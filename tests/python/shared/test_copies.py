@@ -9,7 +9,7 @@ import pytest
 
 import surefoot
 import surefoot.river
-from surefoot.core import Elm, KalmanFilter, Mlp
+from surefoot.core import KalmanFilter, Mlp
 
 X = np.random.default_rng(0).normal(size=(60, 2))
 y = X[:, 0] * X[:, 1]
@@ -21,7 +21,6 @@ MODELS = {
     "regressor": (lambda: surefoot.KalmanMLPRegressor((3,)), lambda m: m.partial_fit(X, y)),
     "elm_regressor": (lambda: surefoot.ELMRegressor(8), lambda m: m.partial_fit(X, y)),
     "elm_classifier": (lambda: surefoot.ELMClassifier(8), lambda m: m.partial_fit(X, y > 0)),
-    "elm": (lambda: Elm(8), lambda m: m.partial_fit(X, y)),
     "filter": (
         lambda: KalmanFilter(NETWORK, NETWORK.initial_weights(0), p0=1, q0=0, r0=1),
         lambda m: m.run(X, y),

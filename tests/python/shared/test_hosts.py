@@ -123,7 +123,6 @@ def interrupted(call):
     """Press Ctrl-C during a call that would take minutes."""
     rows = 1_000_000
     long_x, long_y = RNG.normal(size=(rows, 3)), RNG.normal(size=rows)
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
     try:
         timer.start()
@@ -131,7 +130,6 @@ def interrupted(call):
             call(long_x, long_y)
     finally:
         timer.cancel()
-        signal.signal(signal.SIGINT, previous)
 
 
 @pytest.mark.parametrize("make", [make_filter, make_regressor])

@@ -1,7 +1,6 @@
 """Names, indexes and masks are used or refused by every model, in every container."""
 
 import pickle
-import warnings
 from collections import namedtuple
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 import surefoot
 import surefoot.river
-from surefoot.core import Elm, KalmanFilter, Mlp
+from surefoot.core import KalmanFilter, Mlp
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -83,9 +82,6 @@ MODELS = {
         lambda m, X, y: m.partial_fit(X, classes(y)),
         lambda m, X: m.predict_proba(X),
     ),
-    "elm": Use(
-        lambda: Elm(8, adapt=False, merge_repeats=False, random_state=0), partial_fit, predict
-    ),
     "filter": Use(make_filter, run, predict, update),
 }
 STEPPING = [name for name, use in MODELS.items() if use.step]
@@ -143,14 +139,6 @@ def refuses(model, call, *arguments, match="order"):
     assert pickle.dumps(model) == before
 
 
-def objects_to_other_names(name, model, call, *arguments, named="'d'"):
-    if name in ("elm", "filter"):  # Programs have long passed the core any names.
-        with pytest.warns(UserWarning, match=f"{named}.*by position"):
-            call(model, *arguments)
-    else:
-        refuses(model, call, *arguments, match=named)
-
-
 def with_copies(model, folder):
     model.save(folder / "model")
     return model, pickle.loads(pickle.dumps(model)), surefoot.load(folder / "model")
@@ -188,15 +176,15 @@ def test_a_row_is_held_to_the_names_of_a_table(name):
     for row in ("series", "namedtuple", "polars row"):
         step(model, ROWS[row](X[0], SAME), 1.0)
         refuses(model, step, ROWS[row](X[0], SWAPPED), 1.0)
-    objects_to_other_names(name, model, step, ROWS["series"](X[0], [0, 1, 3]), 1.0)
+    refuses(model, step, ROWS["series"](X[0], [0, 1, 3]), 1.0, match="'d'")
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_other_names_are_refused_whether_text_or_numbers(name):
     use = MODELS[name]
-    objects_to_other_names(name, taught(name, frame(X, SAME)), use.ask, frame(X, [0, 1, 3]))
+    refuses(taught(name, frame(X, SAME)), use.ask, frame(X, [0, 1, 3]), match="'d'")
     model, other = taught(name, TABLES["integers"](X, SAME)), TABLES["integers"](X, [0, 1, 3])
-    objects_to_other_names(name, model, use.ask, other, named=r"\[10, 11, 13\].*\[10, 11, 12\]")
+    refuses(model, use.ask, other, match=r"\[10, 11, 13\].*\[10, 11, 12\]")
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -241,7 +229,7 @@ def test_river_matches_features_by_name():
 
 
 @pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
-@pytest.mark.parametrize("name", ["regressor", "elm_regressor", "elm", "filter"])
+@pytest.mark.parametrize("name", ["regressor", "elm_regressor", "filter"])
 def test_reordered_targets_are_refused(name, table, tmp_path):
     use, targets = MODELS[name], np.c_[Y, -Y, 2 * Y]
     first = make_filter(3) if name == "filter" else use.make()
@@ -259,7 +247,7 @@ def test_the_reordered_targets_of_one_sample_are_refused(name):
         refuses(model, update, X[0], ROWS["series"](X[1], SWAPPED))
 
 
-@pytest.mark.parametrize("name", ["regressor", "elm_regressor", "elm"])
+@pytest.mark.parametrize("name", ["regressor", "elm_regressor"])
 def test_fit_forgets_the_names(name):
     model = taught(name, TABLES["integers"](X, SAME), frame(X, SAME))
     model.fit(X, X)
@@ -270,12 +258,10 @@ def test_fit_forgets_the_names(name):
     "series", [lambda y, n: pd.Series(y, name=n), lambda y, n: pl.Series(n, y)]
 )
 @pytest.mark.parametrize("name", sorted({*MODELS} - {"forecaster", "soft_sensor"}))
-def test_a_target_of_another_name_gets_a_warning(name, series, tmp_path):
+def test_a_target_of_another_name_is_refused(name, series, tmp_path):
     for model in with_copies(taught(name, y=series(Y, "north")), tmp_path):
         MODELS[name].learn(model, X, series(Y, "north"))
-        with pytest.warns(UserWarning, match="'south'.*'north'") as caught:
-            MODELS[name].learn(model, X, series(Y, "south"))
-        assert caught[0].filename == __file__
+        refuses(model, MODELS[name].learn, X, series(Y, "south"), match="'south'.*'north'")
 
 
 @pytest.mark.parametrize(
@@ -295,8 +281,8 @@ def test_the_same_labels_in_another_order_are_refused(name, of_x, of_y, pair):
 
 
 @pytest.mark.parametrize("name", sorted({*MODELS} - {"soft_sensor"}))
-def test_other_labels_get_a_warning(name):
-    with warnings.catch_warnings(action="ignore"), pytest.warns(match="different indexes.*01-08"):
+def test_other_labels_are_refused(name):
+    with pytest.raises(ValueError, match="different indexes.*01-08"):
         taught(name, pd.DataFrame(X, DAYS + pd.Timedelta(days=7)), pd.Series(Y, DAYS))
 
 
@@ -310,7 +296,7 @@ def test_other_labels_get_a_warning(name):
     ],
 )
 @pytest.mark.parametrize("name", MODELS)
-def test_an_index_that_agrees_or_was_reset_gets_no_warning(name, of_x, of_y):
+def test_an_index_that_agrees_or_was_reset_is_taken(name, of_x, of_y):
     model = taught(name, pd.DataFrame(X, of_x), pd.Series(Y, of_y))
     plain = taught(name, y=pd.Series(Y, of_y))
     assert_array_equal(MODELS[name].ask(model, X), MODELS[name].ask(plain, X))
@@ -318,8 +304,8 @@ def test_an_index_that_agrees_or_was_reset_gets_no_warning(name, of_x, of_y):
 
 @pytest.mark.parametrize(
     ("name", "argument"),
-    [(name, "sample_weight") for name in ("regressor", "elm_regressor", "elm_classifier", "elm")]
-    + [(name, "groups") for name in ("elm_regressor", "elm_classifier", "elm")],
+    [(name, "sample_weight") for name in ("regressor", "elm_regressor", "elm_classifier")]
+    + [(name, "groups") for name in ("elm_regressor", "elm_classifier")],
 )
 def test_weights_and_groups_are_checked_too(name, argument):
     model, values = MODELS[name].make(), np.arange(80) % 8 + 1

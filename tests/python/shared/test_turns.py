@@ -15,7 +15,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import surefoot
-from surefoot.core import Elm, KalmanFilter, Mlp
+from cores import core_elm
+from surefoot.core import KalmanFilter, Mlp
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, timers or affinity")
 RNG = np.random.default_rng(0)
@@ -162,7 +163,7 @@ def test_all_cores_are_those_that_the_process_may_use():
     inputs = RNG.normal(size=(30_000, 3))
     try:
         os.sched_setaffinity(0, [min(cores)])
-        Elm(400, adapt=False, n_jobs=-1).fit(
+        core_elm(400, adapt=False, n_jobs=-1).fit(
             inputs, inputs[:, 0], progress=lambda *_: counts.append(psutil.Process().num_threads())
         )
     finally:

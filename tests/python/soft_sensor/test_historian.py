@@ -13,7 +13,7 @@ from surefoot import SoftSensor
 
 from .plant import DELAY, EVERY, numbers, plant, replay
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:some bounds", "ignore:no label had")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:some bounds")
 
 X, TRUTH, LAB = plant(1200)
 X, LAB = X.round(4), LAB + 95
@@ -146,6 +146,8 @@ LATER, NEW = SENSORS[600:], RESULTS[60:]
         (lambda m: m.run(LATER, NEW, "10"), "delay is '10'"),
         (lambda m: m.run(LATER, NEW, "1D"), "1440 rows.*max_delay=1000"),
         (lambda m: m.run(LATER, NEW.astype(object).mask(NEW < 50, "<0.1"), 1), "'<0.1'"),
+        (lambda m: m.run(LATER, NEW.astype(object).mask(NEW < 50, "ND"), 1), "was small"),
+        (lambda m: m.run(LATER, NEW.reset_index().assign(id=1), 1), "pass only the results"),
         (lambda m: m.label(95, at="2025-03-30"), "outside the record"),
         (lambda m: m.label(95, at=TIMES[590].tz_localize("UTC")), "without a zone"),
         (lambda m: m.label(95, 3, at=TIMES[590]), "both age=3 and at"),
@@ -167,3 +169,41 @@ def test_what_cannot_be_read_is_refused():
         SoftSensor().run(X, LAB, "5min")
     with pytest.raises(ValueError, match="no row has had a stamp"):
         SoftSensor().label(1.0, at=TIMES[0])
+
+
+@pytest.mark.parametrize("floor", [0, 0.5])
+def test_results_at_a_reporting_floor_are_no_padding(floor):
+    is_up = np.random.default_rng(0).random(len(RESULTS)) < 0.2
+    lab = (RESULTS / 20).where(is_up, floor)
+    assert np.isfinite(SoftSensor().run(SENSORS, lab, 1).labels).sum() == len(lab)
+
+
+@pytest.mark.parametrize("lab", [ON_ROWS[:30].fillna(0), ON_ROWS[:30].ffill()[::2]])
+def test_the_first_three_results_show_padding_and_fills(lab):
+    assert_array_equal(replay(SENSORS[:30], lab).labels, LAB[:30])
+
+
+def test_a_wild_result_that_comes_again_two_rows_off_counts_once():
+    again = pd.concat([RESULTS, RESULTS[[TIMES[800]]].shift(2, "min")])
+    assert_array_equal(numbers(replay(SENSORS, again)), numbers(RIGHT))
+
+
+def test_a_wild_result_shows_in_the_call_that_has_its_row():
+    assert np.flatnonzero(replay(X[:802], LAB[:802]).wild_labels).tolist() == [800]
+
+
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.from_pandas])
+def test_a_frame_of_one_row_brings_its_stamp_and_a_night_may_have_no_result(library):
+    frame, lab = library(SENSORS.reset_index()), library(RESULTS.reset_index())
+    model = SoftSensor(random_state=0)
+    model.run(frame[:1192], lab, DELAY)
+    found = model.run(frame[1192:1199], lab[:0], DELAY), model.update(frame[1199:])
+    assert_array_equal(numbers(*found), numbers(RIGHT)[1192:])
+
+
+def test_a_sensor_that_fails_to_zero_has_its_last_good_reading_stand_in():
+    failed = X + 20
+    failed[1000:, 0] = 0
+    blank = np.where(failed == 0, np.nan, failed)
+    found, right = (replay(each, LAB).prediction[1020:] for each in (failed, blank))
+    assert np.abs(found - right).max() < 0.5

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import surefoot
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:some bounds", "ignore:no label had")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:some bounds")
 
 HOURS = pd.date_range("2024-03-04", periods=24 * 60, freq="h")
 DAYS = pd.date_range("2024-01-01", periods=200)

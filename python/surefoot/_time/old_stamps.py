@@ -14,6 +14,32 @@ def seen(timeline: Any) -> tuple[int, int, int] | None:
     return (round(timeline[1] * 1e6), round(timeline[2] * 1e6), 1) if is_time else None
 
 
+def future(clock: Any, count: int) -> Any:
+    """For a Forecast: the index of its steps, or None."""
+    if not clock or clock["step"] is None:
+        return None
+    import pandas as pd
+
+    last, step, first = clock["last"][-1], clock["step"], clock["rows_since"] + 1
+    if isinstance(step, int):
+        return _index(clock, last + step * np.arange(first, first + count))
+    start = _index(clock, np.array([last]))[0]
+    make = pd.timedelta_range if isinstance(start, pd.Timedelta) else pd.date_range
+    return make(start, periods=first + count, freq=step, name=clock["name"], unit=start.unit)[
+        first:
+    ]
+
+
+def _index(clock: dict[str, Any], numbers: Any) -> Any:
+    """Of the whole numbers that pandas stores."""
+    import pandas as pd
+
+    dtype = pd.api.types.pandas_dtype(clock["dtype"])
+    if isinstance(dtype, pd.PeriodDtype):
+        return pd.PeriodIndex.from_ordinals(numbers, freq=dtype.freq, name=clock["name"])
+    return pd.Index(numbers, dtype if dtype.kind in "mM" else None, name=clock["name"])
+
+
 def upgrade(model: Any, timeline: Any, clock: Any) -> None:
     """For a Forecaster or a SoftSensor that has its core."""
     if clock and clock["step"] and _follow_clock(model, clock):
@@ -38,17 +64,13 @@ def _follow_clock(model: Any, clock: dict[str, Any]) -> bool:
 
     from surefoot._time.index import holds_years_or_epochs, read_index
 
-    dtype, step = pd.api.types.pandas_dtype(clock["dtype"]), clock["step"]
     taken, last = model._next_position() - clock["rows_since"], np.array(clock["last"][-1:])
-    if isinstance(dtype, pd.PeriodDtype):
+    index, step = _index(clock, last), clock["step"]
+    if isinstance(index, pd.PeriodIndex):
         if step != 1:
             return False
-        index, step = pd.PeriodIndex.from_ordinals(last, freq=dtype.freq), None
-    else:
-        index = pd.Index(last, dtype if dtype.kind in "mM" else None)
-    if index.dtype.kind in "iu" and not holds_years_or_epochs(
-        index.rename(clock["name"]), must_be_named=True
-    ):
+        step = None
+    if index.dtype.kind in "iu" and not holds_years_or_epochs(index, must_be_named=True):
         model._numbering = int(last[0]) - step * (taken - 1), step, clock["name"]
     elif table := read_index(index, takes_integers=True):
         early = (int(table.instants[0]),)
