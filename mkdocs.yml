@@ -1,6 +1,6 @@
 site_name: surefoot
 site_description: Small neural networks that learn from dirty data and give prediction intervals
-use_directory_urls: false # So that the site also opens from a folder.
+use_directory_urls: false # So that the site also opens from a folder, though without search.
 hooks: [docs/hooks.py]
 exclude_docs: |
   *.py
@@ -43,6 +43,7 @@ plugins:
             allow_inspection: false
             extensions: [docs/stub_docstrings.py]
             docstring_style: numpy
+            docstring_options: {warn_unknown_params: false}
             docstring_section_style: list
             filters: ["!^_"]
             inherited_members: true

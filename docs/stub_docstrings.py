@@ -15,6 +15,12 @@ EMBEDDED_SIGNATURE = re.compile(r"\A[\w.]+(\(.*\).*|: \w+)(\n|\Z)")
 
 
 class StubDocstrings(griffe.Extension):
+    def on_class_members(self, *, cls, **kwargs):
+        """Show the last overload of a method that has nothing but overloads."""
+        for name, overloads in cls.overloads.items():
+            if overloads and name not in cls.members:
+                cls.set_member(name, overloads[-1])
+
     def on_object(self, *, obj, loader, **kwargs):
         if obj.is_module or obj.docstring or obj.filepath.suffix != ".pyi":
             return

@@ -15,7 +15,7 @@ import pytest
 import surefoot
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 MODULES = [found.name for found in pkgutil.walk_packages(surefoot.__path__, "surefoot.")]
 
 
@@ -52,6 +52,12 @@ def test_links_lead_somewhere_and_tables_are_filled(page):
         assert target.exists()
         assert not anchor or anchor in anchors_of(target)
     assert re.findall(r"<!-- table: (\S+) -->\s*<!-- end -->", text) == []
+
+
+def test_the_reference_has_every_public_name():
+    text = "".join(page.read_text("utf-8") for page in (ROOT / "docs" / "reference").glob("*.md"))
+    listed = {name.split(".")[0] for name in re.findall(r"^::: surefoot\.(\S+)", text, re.M)}
+    assert listed == {*surefoot.__all__, "dask", "plot", "river"}
 
 
 @pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=name_of)
