@@ -43,9 +43,8 @@ lint: .venv/with-dev
 	find benchmarks cpp examples tests -name '*.[chi]pp' -o -name '*.[ch]' | xargs $(BIN)/clang-format --dry-run --Werror
 
 docs: .venv/with-dev
-	$(BIN)/pdoc --docformat numpy --no-show-source --output-directory site \
-	  surefoot $(addprefix surefoot.,plot dask river)
-	@echo "The API reference starts at site/index.html."
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+	@echo "The manual starts at site/index.html."
 
 bench: .venv/with-bench
 	@test -d "$(DATA)" || { echo "Name the data folder (docs/benchmarks.md): make bench DATA=path"; exit 1; }

@@ -43,7 +43,6 @@ plugins:
             allow_inspection: false
             extensions: [docs/stub_docstrings.py]
             docstring_style: numpy
-            docstring_options: {warn_unknown_params: false}
             docstring_section_style: list
             filters: ["!^_"]
             inherited_members: true
