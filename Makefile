@@ -10,7 +10,7 @@ BENCHMARKS := machine ekf_or_paper filter_speed regressor regressor_faults forec
 export PATH := $(BIN):$(PATH)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: demo quick test lint docs bench train clean
+.PHONY: demo quick test test-lowest lint docs bench train clean
 .PRECIOUS: .venv/with-%
 
 demo: .venv/with-examples
@@ -27,6 +27,13 @@ test: .venv/with-test
 	SUREFOOT_MAX_ISA=baseline $(BIN)/pytest -q -n 2 -k "equations or saved_files"
 	SUREFOOT_MAX_ISA=avx2 $(BIN)/pytest -q tests/python/elm/test_elm_equations.py
 	$(BIN)/pytest -q -n 2
+
+# Each ">=" of the dependencies becomes "==". The other packages take versions that fit those.
+test-lowest: .venv/installed
+	$(PYTHON) -m venv --clear build/lowest
+	$(PIP) --python build/lowest install "$$(ls build/dist/*.whl)[test]" $$($(BIN)/python -c 'import tomllib; \
+	  print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"])' | sed 's/>=/==/g')
+	build/lowest/bin/pytest -q -n 2
 
 # Recompiles only what changed, and runs the unit tests and the Python tests named by TESTS.
 quick: .venv/quick-tools

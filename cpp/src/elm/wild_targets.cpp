@@ -159,6 +159,12 @@ void WildJudge::Tail::judge_side(Indices rows, const Vector& y, const Vector& pr
     return is_beyond(rows[k]) && distance(rows[k]) > kGap * reach_from(k + 1);
   };
   while (strays > 0 && !is_apart(strays - 1)) --strays;
+  // Beside a real long tail, slips pass their test only by themselves.
+  squares.clear();
+  for (Index k = 0; k < length(rows) && !are_common; ++k) {
+    squares.push_back(least_square(y[rows[k]], predicted[rows[k]]));
+    if (k >= few && is_apart(k) && are_slips(squares, few, 1)) strays = k + 1;
+  }
   wild.insert(wild.end(), rows.begin(), rows.begin() + strays);
   reach = reach_from(strays);
   kept += static_cast<double>(length(rows) - strays);

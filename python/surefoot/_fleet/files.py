@@ -134,7 +134,7 @@ def save(
         with locked(path, waits=True):
             if signature_of(path) != expected:
                 raise RuntimeError(
-                    f"another job has replaced {path} since this fleet was loaded from it, and "
+                    f"another job has replaced {path} since this fleet last read or wrote it, and "
                     "saving would lose what that job learned; load it again and run your rows "
                     "once more, or save under another name"
                 )

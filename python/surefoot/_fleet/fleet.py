@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
+from types import MappingProxyType
 from typing import IO, Any, Self
 
 import numpy as np
@@ -52,9 +53,12 @@ class Fleet(TakesTurns):
     season : "auto", None, int or (int, int), default="auto"
         "auto" reads the calendar: a day and a week for steps under a day, a week for days, and a
         year for weeks, months and quarters. At other frequencies each Forecaster finds its own.
-    id_col, time_col, target_col : str, default="unique_id", "ds", "y"
-        Ids are text, integers or categories. `id_col` may be a list of columns, and an id is then
-        a tuple. Stamps are times with or without a zone, dates, periods, ISO text or integer steps.
+    id_col : str or list of str, default="unique_id"
+        Ids are text, integers or categories. With a list of columns, an id is a tuple.
+    time_col : str, default="ds"
+        Stamps are times with or without a zone, dates, periods, ISO text or integer steps.
+    target_col : str, default="y"
+        The values to forecast.
     exog_cols : sequence of str, default=()
         Columns of inputs that are known in advance, such as a price or a promotion. They may hold
         text, categories and booleans.
@@ -91,8 +95,8 @@ class Fleet(TakesTurns):
     horizon, freq, season = map(_read_only, ("horizon", "freq", "season"))
     id_col, time_col, target_col = map(_read_only, ("id_col", "time_col", "target_col"))
     exog_cols, duplicates, absent = map(_read_only, ("exog_cols", "duplicates", "absent"))
-    #: The file that it was loaded from, and what that held then or at the last save.
-    _source: tuple[Path, files.Signature] | None = None
+    #: The files that it was loaded from or saved to, as they then were. Replaced, never changed.
+    _signatures: Mapping[Path, files.Signature] = MappingProxyType({})
 
     def __init__(
         self,
@@ -285,14 +289,13 @@ class Fleet(TakesTurns):
         Raises
         ------
         RuntimeError
-            If the fleet was loaded from `path`, and another job has replaced that file since.
+            If the fleet was loaded from `path` or saved to it, and another job has replaced
+            that file since.
         """
         with self._turn:
             source = Path(path).resolve()
-            expected = self._source[1] if self._source and self._source[0] == source else None
-            signature = files.save(self._state, self._running(), path, expected)
-            if expected is not None:
-                self._source = source, signature
+            signature = files.save(self._state, self._running(), path, self._signatures.get(source))
+            self._signatures = {**self._signatures, source: signature}
 
     def __len__(self) -> int:
         return len(self._state.keeper.ids)
@@ -326,7 +329,7 @@ class Fleet(TakesTurns):
         with self._turn:
             other = type(self).__new__(type(self))
             state = replace(self._state, models=self._state.models.copy())
-            vars(other).update(self._running(), _state=state, _source=self._source)
+            vars(other).update(self._running(), _state=state, _signatures=self._signatures)
             return other
 
     def __getstate__(self) -> bytes:
@@ -347,7 +350,7 @@ class Fleet(TakesTurns):
         fleet._state, running, signature = files.read(file)
         fleet.n_jobs, fleet.verbose = running.get("n_jobs"), running.get("verbose", False)
         if hasattr(file, "name"):
-            fleet._source = Path(os.fsdecode(file.name)).resolve(), signature
+            fleet._signatures = {Path(os.fsdecode(file.name)).resolve(): signature}
         return fleet
 
     def _running(self) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def _calendar(country: str, years: range) -> Any:
     except ImportError as error:
         raise ImportError(
             f"holidays={country!r} needs the package holidays; install it, as with "
-            'pip install holidays, or pass the holidays as an input'
+            "pip install holidays, or pass the holidays as an input"
         ) from error
     code, _, region = country.partition("-")
     try:

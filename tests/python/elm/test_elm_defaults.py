@@ -233,3 +233,15 @@ def test_sizes_in_letters_and_numbers_are_levels():
     X = pd.DataFrame({"size": ["S", "M", "L", "XL", *map(str, range(28, 50))] * 20})
     y = X["size"].map({"S": 10, "M": 20, "L": 30, "XL": 40}).fillna(0)
     assert_allclose(model(merge_repeats=False).fit(X, y).predict(X[:4]), y[:4], atol=2.5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_slips_are_found_beside_a_real_long_tail(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(6000, 2))
+    y = 60 + 5 * X[:, 0] + rng.normal(size=6000)
+    y[3::150] += rng.uniform(100, 900, 40)
+    y[7::300] *= 100
+    with pytest.warns(UserWarning, match="wild target"):
+        fit = ELMRegressor(16, random_state=0).fit(X, y)
+    assert fit.wild_rows_.tolist() == list(range(7, 6000, 300))

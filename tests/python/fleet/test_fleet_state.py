@@ -60,6 +60,17 @@ def test_a_job_does_not_save_over_what_another_has_saved(path):
     first.save(path)
 
 
+def test_a_fleet_that_created_a_file_does_not_save_over_another_job(tmp_path):
+    creator, path = fleet_of(PAST), tmp_path / "fleet"
+    creator.save(path)
+    creator.save(tmp_path / "backup")
+    other = surefoot.load(path)
+    other.run(NIGHT)
+    other.save(path)
+    with pytest.raises(RuntimeError, match="another job has replaced"):
+        creator.save(path)
+
+
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 @pytest.mark.parametrize(
     ("member", "content", "message"),
