@@ -28,11 +28,12 @@ test: .venv/with-test
 	SUREFOOT_MAX_ISA=avx2 $(BIN)/pytest -q tests/python/elm/test_elm_equations.py
 	$(BIN)/pytest -q -n 2
 
-# Each ">=" of the dependencies becomes "==". The other packages take versions that fit those.
+# Each ">=" of the dependencies becomes "==". The other packages take versions that fit those,
+# but the newest pyarrow needs NumPy 2 without saying so.
 test-lowest: .venv/installed
 	$(PYTHON) -m venv --clear build/lowest
 	$(PIP) --python build/lowest install "$$(ls build/dist/*.whl)[test]" $$($(BIN)/python -c 'import tomllib; \
-	  print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"])' | sed 's/>=/==/g')
+	  print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"])' | sed 's/>=/==/g') 'pyarrow<20'
 	build/lowest/bin/pytest -q -n 2
 
 # Recompiles only what changed, and runs the unit tests and the Python tests named by TESTS.

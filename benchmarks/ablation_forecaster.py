@@ -173,11 +173,18 @@ def long_simulation(seed: int) -> Figures:
     return {"error": float(np.abs(model.simulate(6 * ROWS) - np.tile(y, 6)).mean())}
 
 
+def wild_last_value(seed: int) -> Figures:
+    model, y = Forecaster(season=24, horizon=HORIZON, random_state=seed), load(seed)
+    model.run(np.r_[y[:FAULT], 10 * y[FAULT]])
+    return {"error": float(np.abs(model.forecast().mean - y[FAULT + 1 :][:HORIZON]).mean())}
+
+
 def synthetic_series() -> Iterator[Case]:
     cases: dict[str, Callable[[int], Figures]] = {
         "1% spikes": partial(spikes, 0.01),
         "5% spikes": partial(spikes, 0.05),
         "a spike among the first values": early_spike,
+        "a spike just before a forecast": wild_last_value,
         "a run of −9999": partial(replaced, -9999, 20, True),
         "ten hours at 0": partial(replaced, 0, 10, False),
         "a gap of a week": partial(replaced, np.nan, 168, False),

@@ -94,6 +94,8 @@ def read_saved(path):
 
 
 cdef class Busy:
+    """Marks a call that is under way. A reentrant lock would let a signal handler past."""
+
     def __enter__(self):
         self.is_set = True
 

@@ -10,7 +10,7 @@ from surefoot._shared.arrays import as_table, as_vector
 cdef enum Call:
     PREDICT, STD, LOGITS, PROBABILITIES, HIDDEN
 
-cdef enum Lesson:
+cdef enum Learning:
     FIT, FIT_GROUPED, PARTIAL_FIT, CALIBRATE
 
 
@@ -46,7 +46,7 @@ cdef class Elm(Model):
         cdef ElmOptions options = self.core().options()
         return options.time_columns, options.category_columns
 
-    cdef learn(self, Lesson lesson, X, y, sample_weight, groups, progress):
+    cdef learn(self, Learning kind, X, y, sample_weight, groups, progress):
         X, y = as_table(X, "X"), as_table(y, "y", column_ok=True)
         cdef MatrixView inputs = matrix_view(X), targets = matrix_view(y)
         cdef VectorView weights, numbers
@@ -61,11 +61,11 @@ cdef class Elm(Model):
         cdef Progress watcher = watch(progress)
         cdef CElm* model = self.core()
         with self.busy, nogil:
-            if lesson == FIT:
+            if kind == FIT:
                 model.fit(inputs, targets, weights, watcher)
-            elif lesson == FIT_GROUPED:
+            elif kind == FIT_GROUPED:
                 model.fit_grouped(inputs, targets, numbers, weights, watcher)
-            elif lesson == PARTIAL_FIT:
+            elif kind == PARTIAL_FIT:
                 model.partial_fit(inputs, targets, weights, watcher)
             else:
                 model.calibrate(inputs, targets, watcher)

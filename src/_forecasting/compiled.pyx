@@ -193,7 +193,7 @@ cdef class CompiledForecaster(Model):
         return make_trace(placed.trace, True, y, None, None), np.array(placed.is_learned, np.bool_)
 
     def forecast(self, Index steps, exog, levels):
-        """The fields of `Steps`."""
+        """The fields of `StepsAhead`."""
         cdef MatrixView rows = table_or_nothing(exog)
         cdef VectorView wanted = vector_view(levels)
         cdef Distribution ahead

@@ -87,9 +87,10 @@ def scaler(values):
     robust = 1.4826 * np.median(abs(values - median))
     if robust == 0:
         return median, 0, np.inf
-    lower, upper = np.quantile(values, [0.25, 0.75])
+    low, lower, upper, high = np.quantile(values, [0.1, 0.25, 0.75, 0.9])
     if 1 / 3 < (quartiles := (upper - lower) / 1.349) / robust < 3:
         robust = quartiles
+    robust = np.clip((high - low) / 2.563, robust, 10 * robust)
     fence = 10 * robust
     for distance in np.sort(abs(values - median)):
         fence = min(2 * distance, 100 * robust) if fence / 2 < distance <= fence else fence

@@ -23,11 +23,11 @@ struct Solver {
 };
 constexpr Solver kSolvers[] = {{"ridge", false}, {"pruned", true}};
 
-struct Features {
+struct NamedLayer {
   const char* name;
   std::optional<LayerKind> layer;
 };
-constexpr Features kFeatures[] = {
+constexpr NamedLayer kFeatures[] = {
     {"auto", {}}, {"table", LayerKind::kTable}, {"random", LayerKind::kRandom}};
 
 // These settings are the papers', or mean something only for their layer.

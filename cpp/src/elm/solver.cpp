@@ -20,11 +20,11 @@ constexpr int kMaxRounds = 20;  // A guard: a reweighted loss usually settles in
 constexpr double kMaxMarginLeverage = 0.05;
 
 // The part of a problem that pruning left.
-struct RidgeProblem {
+struct ReadoutProblem {
   HiddenLayer layer;
   Moments moments;
 
-  RidgeProblem(const ElmOptions& options, const HiddenLayer& all, const Sums& sums)
+  ReadoutProblem(const ElmOptions& options, const HiddenLayer& all, const Sums& sums)
       : layer(all), moments(sums, all.neurons(), is_float32(options.dtype)) {
     if (!all_finite(moments.cross)) {
       fail(
@@ -40,7 +40,7 @@ struct RidgeProblem {
   }
 };
 
-double choose_ridge(const ElmOptions& options, const RidgeProblem& problem, const Table& table,
+double choose_ridge(const ElmOptions& options, const ReadoutProblem& problem, const Table& table,
                     const Loss& loss, Executor& executor) {
   if (options.ridge) return *options.ridge;
   if (!table.groups.empty())
@@ -59,7 +59,7 @@ double choose_ridge(const ElmOptions& options, const RidgeProblem& problem, cons
 
 Solution tune(const ElmOptions& options, const HiddenLayer& layer, Sums sums, const Table& table,
               const Loss& loss, Executor& executor) {
-  RidgeProblem problem(options, layer, sums);
+  ReadoutProblem problem(options, layer, sums);
   Indices kept;
   if (is_pruned(options))
     kept = prune(layer, problem.moments, options.ridge.value_or(0), table, loss, executor);
@@ -71,7 +71,7 @@ Solution tune(const ElmOptions& options, const HiddenLayer& layer, Sums sums, co
 
 Readout solve(const ElmOptions& options, const HiddenLayer& layer, const Sums& sums,
               const Indices& kept, double ridge, Executor& executor) {
-  RidgeProblem problem(options, layer, sums);
+  ReadoutProblem problem(options, layer, sums);
   problem.keep(kept);
   return {problem.layer, problem.moments, ridge, executor};
 }

@@ -30,9 +30,9 @@ constexpr Knots kErrorShape = {-7.173, -3.747, -2.132, -1.533, -0.741, 0,
                                0.741,  1.533,  2.132,  3.747,  7.173};
 
 // The scored origins of one rung, with their weights.
-class Sample {
+class ScoredOrigins {
  public:
-  Sample(const Record& record, Index rung, double gain) : gain_(gain) {
+  ScoredOrigins(const Record& record, Index rung, double gain) : gain_(gain) {
     std::array<double, Record::kOrigins> sizes;
     for (Index origin = 0; origin < Record::kOrigins; ++origin) {
       const Record::Errors& errors = record.errors(rung, origin);
@@ -93,16 +93,16 @@ double widening_of(const Record& record) {
 Combiner::Combiner(const Record& record, const std::vector<double>& gains, double deviation)
     : ladder_(record.ladder()), widening_(widening_of(record)) {
   const Index rungs = length(ladder_);
-  std::vector<Sample> samples;
+  std::vector<ScoredOrigins> samples;
   std::vector<double> edges;  // ln(the network's mean error / the free run's)
   for (Index rung = 0; rung < rungs; ++rung) {
-    const Sample& sample = samples.emplace_back(record, rung, gains[rung]);
+    const ScoredOrigins& sample = samples.emplace_back(record, rung, gains[rung]);
     edges.push_back(sample.count() ? std::log(ratio(sample.mean_error(0), sample.mean_error(1)))
                                    : 0);
   }
   for (Index rung = 0; rung < rungs; ++rung) {
     Verdict& verdict = verdicts_[rung];
-    const Sample& sample = samples[rung];
+    const ScoredOrigins& sample = samples[rung];
     if (sample.count() == 0) {
       verdict = rung > 0 ? further(verdicts_[rung - 1], ladder_[rung - 1], ladder_[rung])
                          : Verdict{record.head_start(), 1, deviation / kMeanToDeviation};

@@ -6,6 +6,7 @@
 #include "forecast/combiner.hpp"
 #include "forecast/options.hpp"
 #include "forecast/plain_smoother.hpp"
+#include "support/ablation.hpp"
 
 namespace surefoot::detail {
 namespace {
@@ -47,6 +48,21 @@ Support support_of(const std::vector<double>& values, const Context& context) {
     if (context.is_believed(t, values[t])) support.see(values[t]);
   }
   return support;
+}
+
+// The network weighs a last value that may be a lasting shift by its chance. Beyond this many
+// ranges of the others, even a small chance would carry the mean and the bounds away.
+constexpr float kWildRanges = 5;
+constexpr Index kLeastRowsForRange = 20;
+
+bool ends_wild(const Context& context) {
+  const Index last = context.rows() - 1;
+  if (last < kLeastRowsForRange || context.is_zero[last] > 0) return false;  // 0 is a closure.
+  float least = context.kept[0], most = least;
+  for (Index t = 1; t < last; ++t)
+    least = std::min(least, context.kept[t]), most = std::max(most, context.kept[t]);
+  const float room = kWildRanges * (most - least), value = context.kept[last];
+  return room > 0 && (value > most + room || value < least - room);
 }
 
 }  // namespace
@@ -144,18 +160,31 @@ void Series::learn_again(Index rows_to_come) {
   }
 }
 
-std::optional<Effects> Series::find_effects(const Matrix& exog, Index first_position) const {
+std::optional<Effects> Series::find_effects(const Window& window, const Matrix& exog,
+                                            Index first_position) const {
   if (rows_for_effects(meaning_, cycles(), window_.columns()) == 0) return {};
-  return Effects(window_, exog, meaning_, first_position, cycles());
+  return Effects(window, exog, meaning_, first_position, cycles());
 }
 
 Distribution Series::forecast(const Matrix& exog, const std::vector<double>& levels,
                               Index first_position) const {
-  const Index origin = window_.last_value_row(window_.rows()), count = exog.rows();
-  const Index gap = window_.steps() - 1 - window_.step(origin);
-  const std::optional<Effects> effects = find_effects(exog, first_position);
+  return forecast_from(window_, exog, levels, first_position);
+}
+
+Distribution Series::forecast_from(const Window& window, const Matrix& exog,
+                                   const std::vector<double>& levels, Index first_position) const {
+  const Index origin = window.last_value_row(window.rows()), count = exog.rows();
+  const Index gap = window.steps() - 1 - window.step(origin);
+  const std::optional<Effects> effects = find_effects(window, exog, first_position);
   const Outlook outlook = effects ? Outlook(effects->adjusted(), network_cycles())
-                                  : Outlook(window_, origin, network_cycles());
+                                  : Outlook(window, origin, network_cycles());
+  const bool bridges = options_.max_burst > 0 && std::isfinite(options_.outlier_threshold);
+  if (&window == &window_ && bridges && ends_wild(outlook.context()) &&
+      uses_rule("a wild last value is left out of the forecast")) {
+    Window without = window;
+    without.flag(origin);
+    return forecast_from(without, exog, levels, first_position);
+  }
   std::vector<Index> steps(count);
   std::iota(steps.begin(), steps.end(), gap + (effects ? effects->closed_since() : 0));
   std::vector<StepOutlook> ahead(count);

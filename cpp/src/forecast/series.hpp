@@ -46,7 +46,10 @@ class Series {
   Index capacity(Index columns) const;
   void learn_again(Index rows_to_come);
   void set_categories();
-  std::optional<Effects> find_effects(const Matrix& exog, Index first_position) const;
+  Distribution forecast_from(const Window& window, const Matrix& exog,
+                             const std::vector<double>& levels, Index first_position) const;
+  std::optional<Effects> find_effects(const Window& window, const Matrix& exog,
+                                      Index first_position) const;
   void join_free_run(std::vector<StepOutlook>& ahead, Index gap, const Matrix& exog,
                      const std::vector<double>& gains) const;
   void serialize_parts(Archive& archive);

@@ -50,6 +50,11 @@ class Window {
   // Keeps a row at a step that is not before the next one.
   void put(Index step, double given, Kind kind, const double* inputs);
 
+  // Makes a row's value count as missing.
+  void flag(Index row) {
+    const_cast<double*>(cells(row))[kKindAt] = static_cast<int>(Kind::kFlagged);
+  }
+
   // Takes missing steps until there are this many.
   void skip_to(Index steps);
 

@@ -127,12 +127,14 @@ class Fleet(TakesTurns):
     @property
     def freq_(self) -> str | int | None:
         """The frequency in use; None before the first rows."""
-        return self._state.calendar.freq if self._state.keeper.calendar else None
+        with self._turn:
+            return self._state.calendar.freq if self._state.keeper.calendar else None
 
     @property
     def absent_(self) -> str | None:
         """What an absent step is taken for, "gap" or "zero"; None before the first rows."""
-        return self._state.keeper.absent
+        with self._turn:
+            return self._state.keeper.absent
 
     def run(self, frame: Data) -> Data:
         """Learn the rows that are new, late or corrected. A bad frame changes no series.
@@ -205,16 +207,17 @@ class Fleet(TakesTurns):
         DataFrame
             The id, the time, ``median``, and a column for each of `Forecast.parts`.
         """
-        calendar = self._state.keeper.calendar
-        places = part_places(
-            self.exog_cols,
-            has_year=bool(calendar and calendar.has_dates),
-            has_holidays=bool(self._state.settings.holidays),
-            taken=("median", "position"),
-        )
-        keys = {*self._state.settings.id_cols, self.time_col}
-        parts = {f"{name} (part)" if name in keys else name: at for name, at in places.items()}
-        ahead, unknown = self._forecast(exog, start, (), parts=parts)
+        with self._turn:
+            calendar = self._state.keeper.calendar
+            places = part_places(
+                self.exog_cols,
+                has_year=bool(calendar and calendar.has_dates),
+                has_holidays=bool(self._state.settings.holidays),
+                taken=("median", "position"),
+            )
+            keys = {*self._state.settings.id_cols, self.time_col}
+            parts = {f"{name} (part)" if name in keys else name: at for name, at in places.items()}
+            ahead, unknown = self._forecast(exog, start, (), parts=parts)
         results.warn_of_unknown(unknown)
         return ahead
 
@@ -298,13 +301,16 @@ class Fleet(TakesTurns):
             self._signatures = {**self._signatures, source: signature}
 
     def __len__(self) -> int:
-        return len(self._state.keeper.ids)
+        with self._turn:
+            return len(self._state.keeper.ids)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._state.keeper.ids)
+        with self._turn:
+            return iter(self._state.keeper.ids)
 
     def __contains__(self, key: object) -> bool:
-        return bool(self._state.keeper.numbers([key])[0] >= 0)
+        with self._turn:
+            return bool(self._state.keeper.numbers([key])[0] >= 0)
 
     def __getitem__(self, key: Any) -> Forecaster:
         with self._turn:
@@ -331,6 +337,9 @@ class Fleet(TakesTurns):
             state = replace(self._state, models=self._state.models.copy())
             vars(other).update(self._running(), _state=state, _signatures=self._signatures)
             return other
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self.__copy__()
 
     def __getstate__(self) -> bytes:
         with self._turn:

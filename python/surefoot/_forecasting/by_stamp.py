@@ -1,5 +1,6 @@
 """The calls of a Forecaster whose rows have stamps. Importing it imports pandas."""
 
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -106,7 +107,13 @@ def forecast(
     if stamper.has_freq:
         _date(model, model._core, stamper.on(track), positions, is_ahead=True)
     ahead = StepsAhead(*model._core.forecast_at(slots + model._next_position(), inputs, levels))
-    return ahead, stamper.write(positions) if stamper.has_freq else None
+    if not stamper.has_freq:
+        return ahead, None
+    index = stamper.write(positions)
+    if index.dtype.kind in "mM":
+        with suppress(ValueError):  # Steps that skip closed hours have no pandas frequency.
+            index = type(index)(index, freq=stamper.calendar.freq)
+    return ahead, index
 
 
 def simulate(model: "Forecaster", steps: int, exog: Inputs, index: Any) -> Floats:

@@ -44,10 +44,10 @@ class Forecast:
     parts: dict[Any, Floats] = field(repr=False)
     confidence_level: float = field(repr=False)
     #: (levels,) and (steps, levels). A forecast from a pickle of format 1 has none.
-    _levels: Floats | None = field(repr=False)
-    _quantiles: Floats | None = field(repr=False)
+    _levels: Floats | None = field(default=None, repr=False)
+    _quantiles: Floats | None = field(default=None, repr=False)
     #: How each step's error goes with those before it. A total has none.
-    _persistence: Floats | None = field(repr=False)
+    _persistence: Floats | None = field(default=None, repr=False)
 
     @classmethod
     def _of(
@@ -58,10 +58,18 @@ class Forecast:
         index: Any,
         confidence_level: float,
     ) -> Self:
-        parts = {name: steps.parts[:, place].copy() for name, place in places.items()}
-        persistence = steps.persistence if steps.persistence.size else None
-        points = steps.median, steps.mean, steps.lower, steps.upper
-        return cls(*points, index, parts, confidence_level, levels, steps.quantiles, persistence)
+        return cls(
+            median=steps.median,
+            mean=steps.mean,
+            lower=steps.lower,
+            upper=steps.upper,
+            index=index,
+            parts={name: steps.parts[:, place].copy() for name, place in places.items()},
+            confidence_level=confidence_level,
+            _levels=levels,
+            _quantiles=steps.quantiles,
+            _persistence=steps.persistence if steps.persistence.size else None,
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Pickles of formats 1 and 2 lack fields, and had a private median and clock."""
@@ -69,8 +77,7 @@ class Forecast:
         median = old.pop("_median", state["mean"])
         index = old_stamps.future(old.pop("_clock", None), len(median))
         lacking = {"median": median, "index": index, "parts": {"base": median}}
-        unknown = dict.fromkeys(("_levels", "_quantiles", "_persistence"))
-        vars(self).update(lacking | unknown | {"confidence_level": 0.9} | old)
+        vars(self).update(lacking | {"confidence_level": 0.9} | old)
 
     def cumulative(self) -> "Forecast":
         """The running total, with its own bounds and quantiles: the demand over a lead time.

@@ -73,8 +73,8 @@ class Forecaster(StreamModel):
     missing_values : float, str or a sequence of them, optional
         Values that stand for "missing", as NaN does. Customary marks such as -9999 are found
         without being named, and flagged; ``()`` stops that search.
-    exog_missing_values : the same, "same" or None, default="same"
-        The same for the exogenous columns.
+    exog_missing_values : float, str, a sequence of them, "same" or None, default="same"
+        Such values for the exogenous columns. Only `missing_values` can stop the search in those.
     value_range : (low, high), "auto" or None, default="auto"
         Predictions and bounds keep within it. "auto" keeps them at or above 0 while the good
         values have been, but for a few returns.
@@ -379,7 +379,8 @@ class Forecaster(StreamModel):
         return by_stamp.simulate_after(self, steps, (table, index), (past, past_table, past_index))
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_levels": self._levels.names}
+        with self._turn:
+            return super().__getstate__() | {"_levels": self._levels.names}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state | {"_levels": Levels(state.get("_levels", {}))})

@@ -91,7 +91,7 @@ def may_hold_levels(exog: Data) -> bool:
         return False
     if kind_of(exog)[0] == "polars":
         kinds = exog.dtypes if column_names(exog) else [exog.dtype]
-        return any(kind.to_python() is str for kind in kinds)
+        return any(kind.base_type().__name__ in ("String", "Categorical", "Enum") for kind in kinds)
     if is_pandas(exog):
         return any(kind.kind in "OU" for kind in (exog.dtypes if exog.ndim > 1 else [exog.dtype]))
     if isinstance(exog, list | tuple):

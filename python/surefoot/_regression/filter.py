@@ -1,4 +1,4 @@
-"""KalmanFilter."""
+"""The bare filter of a network's weights, with checks of column names."""
 
 import math
 from typing import Any, Self
@@ -129,7 +129,12 @@ class KalmanFilter(TakesTurns):
             names["input_names"] = check_table(X, names.get("input_names"), "X")
             names["target_names"] = check_table(Y, names.get("target_names"), "Y")
             check_pairing(X=X, Y=Y)
-            found = self._core.run(as_table(X, "X"), as_table(Y, "Y", column_ok=True), return_noise)
+            tables = as_table(X, "X"), as_table(Y, "Y", column_ok=True)
+            try:
+                found = self._core.run(*tables, return_noise)
+            except KeyboardInterrupt:
+                self._remember(names)
+                raise
             self._remember(names)
             return found if return_noise else found[0]
 

@@ -36,6 +36,11 @@ def unseen(
         step = np.median(np.diff(table.instants)) if len(table.instants) > 1 else DAY
         refuse_strays(table, seen[:2] if seen else (), max(step, 4 * DAY), is_wary=True)
     instants = table.instants[table.stamp]
+    if seen and instants.size and instants[-1] < seen[0] and not np.isnan(targets).all():
+        raise ValueError(
+            "all rows are stamped before the first that the model has run, so none would be "
+            "learned; run the whole record through a new model, or give them to partial_fit"
+        )
     start = int(instants.searchsorted(seen[1])) if seen else 0
     if seen and start:  # It reaches back, so it also repeats the rows of the last stamp.
         start = min(start + seen[2], int(instants.searchsorted(seen[1], "right")))

@@ -1,4 +1,4 @@
-"""KalmanMLPRegressor."""
+"""The self-tuning Kalman regressor, as a scikit-learn estimator and a stream model."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -251,16 +251,17 @@ class KalmanMLPRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             mean, std = self._core.predict(inputs, return_std)
             return (self._shaped(mean), self._shaped(std)) if return_std else self._shaped(mean)
 
-    def predict_interval(self, X: Data, confidence_level: float = 0.9) -> Floats:
+    def predict_interval(self, X: Data, confidence_level: float | None = None) -> Floats:
         """Bounds for a new observation, of shape (n, 2) or (n, outputs, 2): lower, then upper.
 
         They are calibrated on the errors of up to 1,000 held-out or 2,000 recent rows. With too
-        few for the level they are infinite, with a warning.
+        few for the level they are infinite, with a warning. The default level is the model's own.
         """
         with self._turn:
             inputs = self._features(X)
-            bounds = self._core.predict_interval(inputs, real(confidence_level, "confidence_level"))
-            warn_if_unbounded(bounds, confidence_level)
+            level = self.confidence_level if confidence_level is None else confidence_level
+            bounds = self._core.predict_interval(inputs, real(level, "confidence_level"))
+            warn_if_unbounded(bounds, level)
             return self._shaped(bounds)
 
     @property

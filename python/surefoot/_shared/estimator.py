@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from surefoot._shared import metadata
 from surefoot._shared.arguments import Options, Seed
 from surefoot._shared.arrays import Data, PathLike, as_table, require_table
+from surefoot._shared.frames import is_pandas
 from surefoot._shared.labels import Names, check_pairing, check_table, column_names, table_names
 from surefoot._shared.warn import warn
 from surefoot._shared.wrapper import Wrapper
@@ -40,9 +41,12 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
     _target_names: Names = None
 
     def __setattr__(self, name: str, value: object) -> None:
-        object.__setattr__(self, name, value)
-        if name in self._defaults() and hasattr(self, "_core"):
-            self._must_compare = True
+        if name not in self._defaults():
+            return object.__setattr__(self, name, value)
+        with self._turn:
+            object.__setattr__(self, name, value)
+            if hasattr(self, "_core"):
+                self._must_compare = True
 
     def __getstate__(self) -> dict[str, Any]:
         return {k: v for k, v in super().__getstate__().items() if k != "_must_compare"}
@@ -140,8 +144,8 @@ class Estimator(Wrapper, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"X has 0 {what}(s) (shape={shape}) while a minimum of 1 is required.")
         learned, names = None if reset else self._input_names, table_names(X, "X")
         is_frame = column_names(X) is not None
-        is_ours = not reset and (self._other_names or (names and not is_frame))
-        if is_ours:  # scikit-learn reads only a frame's text names.
+        is_ours = not reset and (self._other_names or (names and not (is_frame and is_pandas(X))))
+        if is_ours:  # scikit-learn is sure to read only the text names of a pandas frame.
             check_table(X, learned, "X")
         if (is_ours or (not reset and names == learned)) and shape[1] == self.n_features_in_:
             return

@@ -4,14 +4,16 @@ from typing import Any, Literal, TypeAlias
 
 from narwhals.stable.v2 import dependencies as kinds
 
-Library: TypeAlias = Literal["pandas", "polars", "arrow"] | None
+Library: TypeAlias = Literal["pandas", "polars", "arrow", "other"] | None
 
 _TESTS: dict[tuple[Library, bool], Any] = {
     ("pandas", True): kinds.is_pandas_like_dataframe,
     ("pandas", False): kinds.is_pandas_like_series,
     ("polars", True): kinds.is_polars_dataframe,
     ("polars", False): kinds.is_polars_series,
-    ("arrow", True): kinds.is_pyarrow_table,
+    # narwhals has no test for a RecordBatch, and a frame that it does not know still has names.
+    ("arrow", True): lambda data: hasattr(type(data), "column_names"),
+    ("other", True): lambda data: hasattr(type(data), "columns"),
 }
 #: By type, since asking takes longer than a model's step.
 _KNOWN: dict[type, tuple[Library, bool]] = {}

@@ -11,7 +11,7 @@ from surefoot._shared.turn import Turn
 
 
 class TakesTurns:
-    """Whatever uses the model's state does so ``with self._turn``. There is no other lock."""
+    """Threads use a model's state only ``with self._turn``. Its compiled model has no lock."""
 
     _turn: Turn
 

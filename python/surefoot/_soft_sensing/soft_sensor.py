@@ -186,7 +186,8 @@ class SoftSensor(StreamModel):
         return estimate
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_reader": self._saved_forms()}
+        with self._turn:
+            return super().__getstate__() | {"_reader": self._saved_forms()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)

@@ -33,8 +33,9 @@ def is_raw(X: Data) -> bool:
     """Whether X is a table whose types are not all numbers or booleans."""
     if is_pandas(X):
         return X.ndim == 2 and any(dtype.kind not in "biuf" for dtype in X.dtypes)
-    if column_names(X) is not None:
-        types = nw.from_native(X, eager_only=True).schema.dtypes()
+    frame = column_names(X) and nw.from_native(X, eager_only=True, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        types = frame.schema.dtypes()
         return not all(dtype.is_numeric() or dtype == nw.Boolean for dtype in types)
     try:
         array = np.asarray(X)
@@ -138,7 +139,7 @@ def _rows(X: Data) -> Any:
     if is_pandas(X):
         return X.to_numpy(object).tolist()
     if column_names(X) is not None:
-        return nw.from_native(X, eager_only=True).rows()
+        return _eager(X).rows()
     if isinstance(X, np.ndarray) and X.dtype.kind in "Mm":
         return X  # As objects, nanoseconds would be bare numbers.
     return np.array(X, dtype=object)
@@ -149,7 +150,7 @@ def columns_of(X: Data, rows: slice = slice(None)) -> list[Column]:
     if is_pandas(X):
         parts = [cells for _, cells in X.iloc[rows].items()]
     elif names is not None:
-        frame = nw.from_native(X, eager_only=True)[rows]
+        frame = _eager(X)[rows]
         parts = [*map(_unwrapped, frame.iter_columns())]
     else:
         parts = list((X[rows] if isinstance(X, np.ndarray) else np.array(X[rows], dtype=object)).T)
@@ -191,3 +192,13 @@ def _seconds(times: Data, form: Form) -> Floats:
         stamps = stamps.tz_convert(dates.zone_named(form.zone))
     read: Floats = np.where(stamps.isna(), np.nan, stamps.tz_localize(None).asi8 / 1e6)
     return read
+
+
+def _eager(X: Data) -> nw.DataFrame[Any]:
+    frame = nw.from_native(X, eager_only=True, pass_through=True)
+    if not isinstance(frame, nw.DataFrame):
+        raise TypeError(
+            f"X is a {type(X).__name__} whose columns are not all numbers; pass a pandas or polars "
+            "DataFrame, or an Arrow Table"
+        )
+    return frame

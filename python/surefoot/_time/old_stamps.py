@@ -51,8 +51,8 @@ def upgrade(model: Any, timeline: Any, clock: Any) -> None:
     is_full = (
         week.any(axis=1).all() if step >= _DAY else week.sum() >= min(168, _WEEK / (step or 1))
     )
-    if getattr(model, "seasons_", ()) and step <= _DAY and last - first >= _WEEK and not is_full:
-        model._counts_rows = True  # Its season counts the open steps alone.
+    if step <= _DAY and last - first >= _WEEK and not is_full:
+        model._counts_rows = True  # Its lags and its season count the open steps alone.
         return
     model._stamper = model._new_stamper()
     model._stamper.early = (round(last * 1e6),)

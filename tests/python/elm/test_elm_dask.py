@@ -181,3 +181,10 @@ def test_rows_that_were_shuffled_apart_are_refused():
     parts = dd.from_pandas(pd.DataFrame({"x": X[:200, 0], "y": y[:200]}), npartitions=2)
     with pytest.raises(ValueError, match="different orders"):
         surefoot.dask.fit(model(), parts[["x"]], parts["y"].map_partitions(lambda part: part[::-1]))
+
+
+def test_a_dask_frame_with_swapped_columns_is_refused():
+    table = pd.DataFrame(X[:200]).add_prefix("x")
+    fit = model().fit(table, y[:200])
+    with pytest.raises(ValueError, match="order"):
+        fit.predict(dd.from_pandas(table.iloc[:, ::-1], npartitions=2))

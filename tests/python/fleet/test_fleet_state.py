@@ -68,7 +68,7 @@ def test_a_fleet_that_created_a_file_does_not_save_over_another_job(tmp_path):
     other.run(NIGHT)
     other.save(path)
     with pytest.raises(RuntimeError, match="another job has replaced"):
-        creator.save(path)
+        copy.deepcopy(creator).save(path)
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")

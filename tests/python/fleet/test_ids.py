@@ -28,7 +28,7 @@ def test_several_columns_make_one_id(held):
     found = fleet.forecast()
     assert list(fleet) == [(1, "tea"), (1, "yam"), (2, "tea")]
     assert_array_equal(numbers(found), numbers(fleet_of(FRAME).forecast()))
-    assert np.asarray(found["item"])[::6].tolist() == ["tea", "yam", "tea"]
+    assert [str(item) for item in found["item"]][::6] == ["tea", "yam", "tea"]
     assert len(fleet.scores(fleet.backtest(held(KEYED), windows=2, step=3))) == 3
     assert plot.fleet(steps, found, ids=[(2, "tea")]).axes[0].get_title("left") == "2, tea"
     del fleet[1, "yam"]

@@ -107,3 +107,18 @@ def test_rows_that_have_only_names_give_steps():
     ahead = forecast_of(pd.Series(series(n=40), [f"row {i}" for i in range(40)]))
     assert ahead.index is None
     assert ahead.to_frame().index.tolist() == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("spike", [60.0, 200.0, -40.0])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wild_last_value_moves_neither_the_mean_nor_the_bounds(spike, seed):
+    y = 20 + np.sin(np.arange(300) / 4) + np.random.default_rng(seed).normal(0, 0.1, 300)
+    spiked, blank = (forecast_of(np.r_[y, last]) for last in (spike, np.nan))
+    for field in ("mean", "lower", "upper"):
+        assert np.abs(getattr(spiked, field) - getattr(blank, field)).max() < 0.3
+
+
+@pytest.mark.parametrize("freq", ["h", "D", "B", "MS"])
+def test_the_index_has_the_frequency(freq):
+    stamps = pd.date_range("2024-01-01", periods=100, freq=freq)
+    assert forecast_of(pd.Series(noise(100), stamps)).index.freq == freq

@@ -297,7 +297,7 @@ def test_holidays_name_their_remedies(monkeypatch):
     with pytest.raises(ValueError, match="integer steps have no dates"):
         ahead(pd.Series(np.arange(50.0)), holidays="US", freq=1)
     monkeypatch.setitem(sys.modules, "holidays", None)
-    with pytest.raises(ImportError, match=r"surefoot\[holidays\]"):
+    with pytest.raises(ImportError, match="pip install holidays"):
         Forecaster(holidays="US")
 
 

@@ -264,3 +264,19 @@ def test_an_input_with_two_noisy_states_is_learned(seed):
     target = inputs[:, 0] + 3 * is_open + rng.normal(0, 0.1, 1000)
     fit = KalmanMLPRegressor(random_state=seed).fit(inputs[:700], target[:700])
     assert fit.score(inputs[700:], target[700:]) > 0.98
+
+
+def test_intervals_have_the_level_of_the_model():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(300, 2))
+    fit = KalmanMLPRegressor((), confidence_level=0.5).fit(inputs, rng.normal(size=300))
+    assert np.array_equal(fit.predict_interval(inputs), fit.predict_interval(inputs, 0.5))
+
+
+def test_a_record_that_ends_before_all_learned_rows_is_refused():
+    rng, hours = np.random.default_rng(0), pd.date_range("2024-01-01", periods=200, freq="h")
+    inputs = pd.DataFrame(rng.normal(size=(200, 2)), hours)
+    fit = KalmanMLPRegressor(())
+    fit.run(inputs[100:], inputs[100:][0])
+    with pytest.raises(ValueError, match="stamped before the first"):
+        fit.run(inputs[:100], inputs[:100][0])

@@ -52,7 +52,7 @@ def test_it_opens_and_predicts_the_same(path):
         bounds = np.array(expected["bounds"][steps])
         is_recalibrated = path.parent.name == "format-1" and isinstance(model, surefoot.Forecaster)
         slack = np.nan_to_num(np.diff(bounds), posinf=0) / 4 if is_recalibrated else 1e-6
-        is_near = np.isclose(found["bounds"], bounds, atol=slack, equal_nan=True)
+        is_near = np.vectorize(np.isclose)(found["bounds"], bounds, atol=slack, equal_nan=True)
         assert (is_near | np.isinf(bounds)).all()
 
 

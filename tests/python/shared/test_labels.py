@@ -113,6 +113,7 @@ TABLES = {
     "levels": lambda v, order: pd.DataFrame(v, columns=levels(order)),
     "polars": lambda v, order: pl.DataFrame(v, text(order), orient="row"),
     "arrow": lambda v, order: pa.table(list(v.T), text(order)),
+    "arrow batch": lambda v, order: pa.record_batch(list(v.T), text(order)),
     "namedtuples": tuples,
     "series": lambda v, order: [pd.Series(row, text(order)) for row in v],
 }
