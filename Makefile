@@ -33,7 +33,7 @@ test: .venv/with-test
 test-lowest: .venv/installed
 	$(PYTHON) -m venv --clear build/lowest
 	$(PIP) --python build/lowest install "$$(ls build/dist/*.whl)[test]" $$($(BIN)/python -c 'import tomllib; \
-	  print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"])' | sed 's/>=/==/g') 'pyarrow<20'
+	  print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"])' | sed 's/>=/==/g') 'pyarrow<24'
 	build/lowest/bin/pytest -q -n 2
 
 # Recompiles only what changed, and runs the unit tests and the Python tests named by TESTS.

@@ -1,7 +1,6 @@
 """The ELM's speed and memory, on one thread unless a part says otherwise."""
 
 import inspect
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ import psutil
 import machine
 from common import Floats, best_seconds, geometric_mean, main, publish, uci_splits
 from elm_peers import CQR, UCI, hpelm_network
-from interpreter import RELEASE, interpreter
+from interpreter import interpreter
 from surefoot import ELMRegressor
 from surefoot._elms.compiled import Elm
 
@@ -33,48 +32,13 @@ def friedman(rows: int, seed: int = 0) -> tuple[Floats, Floats]:
 
 
 @contextmanager
-def elsewhere(*python: str, **variables: str) -> Iterator[Callable[[str], None]]:
+def elsewhere(**variables: str) -> Iterator[Callable[[str], None]]:
     """An `interpreter` that has `plain` and `friedman`."""
-    with interpreter(*python, **variables) as run:
+    with interpreter(**variables) as run:
         run("import functools, numpy as np, surefoot; Floats = np.ndarray")
         run(f"plain = functools.partial(surefoot.ELMRegressor, *{plain.args}, **{plain.keywords})")
         run(inspect.getsource(friedman))
         yield run
-
-
-def release(data: Path) -> None:
-    """The release fits and saves the models that both builds predict with."""
-    if RELEASE not in os.environ:
-        print(f"(release: skipped; set {RELEASE} to the Python that has the release)")
-        return
-    rows = []
-    with (
-        elsewhere(os.environ[RELEASE]) as old,
-        elsewhere() as new,
-        elsewhere(SUREFOOT_MAX_ISA="avx2") as capped,
-        TemporaryDirectory() as folder,
-    ):
-
-        def compare(work: str, setup: str, code: str, repeats: int) -> None:
-            for run in (old, new, capped):
-                run(setup)
-            calls = (partial(run, code) for run in (old, new, capped))
-            before, *now = best_seconds(*calls, repeats=repeats)
-            rows.append((work, f"{1e3 * before:.0f} ms", *(f"{before / t:.2f}×" for t in now)))
-
-        compare("Plain fit, 100,000 rows", "X, y = friedman(100_000)", "plain().fit(X, y)", 4)
-        path = str(Path(folder) / "model")
-        old(f"surefoot.ELMRegressor(512, random_state=0).fit(X[:5000], y[:5000]).save({path!r})")
-        load = f"model = surefoot.load({path!r})"
-        compare("`predict_interval`, 20,000 rows", load, "model.predict_interval(X[:20_000])", 7)
-        for name in UCI:
-            path = str(Path(folder) / f"{name}.npz")
-            np.savez(path, *next(uci_splits(data, name))[:2])
-            load = f"X, y = np.load({path!r}).values()"
-            compare(
-                f"Default fit, {name}", load, "surefoot.ELMRegressor(random_state=0).fit(X, y)", 3
-            )
-    publish("elm-release", ["Work", "The release", "Faster by", "Held to AVX2"], rows)
 
 
 def one_row(data: Path) -> None:
@@ -216,4 +180,4 @@ def rows(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, release, one_row, hpelm, gram, cqr, layers, threads, rows)
+    main(__doc__, one_row, hpelm, gram, cqr, layers, threads, rows)

@@ -57,6 +57,8 @@ class Layout:
                 pd.Categorical.from_codes(codes, distinct) if is_category else distinct.take(codes)
             )
         series = self._from_pandas(name, distinct)[codes]
+        if is_category and self.library == "pyarrow":
+            return _signed(series.cast(nw.Categorical).to_native())
         return series.cast(nw.Categorical) if is_category else series
 
     def _from_pandas(self, name: str, column: Any) -> Any:
@@ -133,11 +135,11 @@ class Frame:
         """As a pandas Series, in which Arrow's dictionaries are categories."""
         column = self._frame[name]
         if self._frame.implementation.is_pyarrow():
-            return column.to_native().to_pandas(date_as_object=False)
+            return _signed(column.to_native()).to_pandas(date_as_object=False)
         if self._frame.implementation.is_pandas():
             native = column.to_native()
             if hasattr(getattr(native.dtype, "pyarrow_dtype", None), "index_type"):
-                return native.array.__arrow_array__().to_pandas()
+                return _signed(native.array.__arrow_array__()).to_pandas()
             return native
         series = pd.Series(column.to_numpy())
         if column.dtype in (nw.Categorical, nw.Enum):
@@ -192,3 +194,12 @@ def _numbers(column: Any, name: str, table: Table) -> NDArray[Any]:
             )
         column = pd.to_numeric(column)
     return as_numbers(column, name)
+
+
+def _signed(column: Any) -> Any:
+    """polars and narwhals give dictionaries unsigned codes, which older pyarrow cannot convert."""
+    import pyarrow as pa
+
+    if not pa.types.is_dictionary(column.type):
+        return column
+    return column.cast(pa.dictionary(pa.int32(), column.type.value_type))

@@ -111,7 +111,9 @@ def forecast(
         return ahead, None
     index = stamper.write(positions)
     if index.dtype.kind in "mM":
-        with suppress(ValueError):  # Steps that skip closed hours have no pandas frequency.
+        # Steps that skip closed hours, or the hour of a clock change, have no pandas frequency.
+        # pandas 2 may say so with an error of pytz's, which has no nearer base class.
+        with suppress(Exception):
             index = type(index)(index, freq=stamper.calendar.freq)
     return ahead, index
 
