@@ -141,9 +141,8 @@ def synthetic_plants() -> Iterator[Case]:
 
 
 def real_plant(data: Path, target: str, schedule: str, is_spiked: bool, seed: int) -> Figures:
-    """The first half of the benchmark's rows. Spikes strike 5% of the readings and the labels."""
-    *record, delay = read(data, target, schedule)
-    X, y, labels = (each[: len(each) // 2] for each in record)
+    """Spikes strike 5% of the readings and the labels."""
+    X, y, labels, delay = read(data, target, schedule)
     if is_spiked:
         rng = np.random.default_rng(seed + 100)
         sizes = rng.choice([-1, 1], X.shape) * rng.uniform(3, 8, X.shape) * X.std(axis=0)

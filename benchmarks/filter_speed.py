@@ -123,13 +123,13 @@ def steps(data: Path) -> None:
         ratios.append([label(network.sizes), n, *cells, f"{robust / single:.2f}×"])
         gflops, triangle = 3e-9 * n * n / robust, 4 * n * n
         traffic = 1e-9 * triangle / robust / machine.bandwidth(triangle)
-        shares.append(
-            [n, f"{gflops:.1f}", f"{gflops / machine.peak_gflops():.0%}", f"{traffic:.0%}"]
-        )
+        passes = 1e9 * robust * machine.read_bandwidth(triangle) / triangle
+        peak = f"{gflops / machine.peak_gflops():.0%}"
+        shares.append([n, f"{gflops:.1f}", peak, f"{traffic:.0%}", f"{passes:.1f}×"])
     header = ["Network", "Weights", "EKF-OR step, µs", "Faster than dsymv + dsyr"]
     publish("filter-steps", [*header, "EKF-OR / EKF time", "float32 faster by"], ratios)
     header = ["Weights", "GFLOP/s", "Share of the FMA peak", "Share of the bandwidth"]
-    publish("filter-limits", header, shares)
+    publish("filter-limits", [*header, "Time over a read-only pass"], shares)
 
 
 def peers(data: Path) -> None:

@@ -1,4 +1,5 @@
 // Prints one core's peak GFLOP/s, or, given a size in bytes, its GB/s in changing such an array.
+// With a second argument it only reads the array.
 #include <immintrin.h>
 #include <sys/mman.h>
 
@@ -34,7 +35,13 @@ double peak_gflops() {
   return 8e-9 * kRounds * kChains / seconds;
 }
 
-double bandwidth(long bytes) {
+// Loads each byte, and does nothing with it. `size` is a multiple of 8.
+void read_all(const double* values, long size) {
+#pragma GCC unroll 8
+  for (long i = 0; i < size; i += 4) asm volatile("" : : "x"(_mm256_load_pd(values + i)));
+}
+
+double bandwidth(long bytes, bool only_reads) {
   const long size = bytes / 64 * 8, sweeps = std::max(1L, 100'000'000 / bytes);
   constexpr long kPage = 1 << 21;  // Huge pages, as the filter asks for.
   const long whole = (bytes / kPage + 1) * kPage;
@@ -43,8 +50,12 @@ double bandwidth(long bytes) {
   std::fill_n(values, size, 1.0);
   const double seconds = best_seconds([&] {
     for (long sweep = 0; sweep < sweeps; ++sweep) {
+      if (only_reads) {
+        read_all(values, size);
+      } else {
 #pragma GCC unroll 8
-      for (long i = 0; i < size; ++i) values[i] += 1;
+        for (long i = 0; i < size; ++i) values[i] += 1;
+      }
       asm volatile("" : : "r"(values) : "memory");
     }
   });
@@ -55,5 +66,5 @@ double bandwidth(long bytes) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::printf("%f\n", argc > 1 ? bandwidth(std::atol(argv[1])) : peak_gflops());
+  std::printf("%f\n", argc > 1 ? bandwidth(std::atol(argv[1]), argc > 2) : peak_gflops());
 }

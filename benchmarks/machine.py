@@ -28,6 +28,11 @@ def bandwidth(n_bytes: int) -> float:
     return _probe(str(n_bytes))
 
 
+def read_bandwidth(n_bytes: int) -> float:
+    """GB/s of an array of this size that is only read."""
+    return _probe(str(n_bytes), "read")
+
+
 def limits(data: Path) -> None:
     rows = [("AVX2 multiply-add, float64", f"{peak_gflops():.1f} GFLOP/s")]
     for megabytes in (1, 16, 256):

@@ -156,7 +156,7 @@ def replay(X, labels, delay, random_weights):
             if not np.isnan(estimate):
                 errors.append(label - estimate)
                 if len(errors) >= 5:
-                    loss = abs(guesses - label) / (6 * deviation(errors))
+                    loss = np.minimum(abs(guesses - label) / (6 * deviation(errors)), 10)
                     losses += max(0.03, 1 / (len(errors) + 6)) * (loss - losses)
             panel.learn(context, label)
             anchor = context[0], label

@@ -4,9 +4,16 @@
 #include <cmath>
 #include <utility>
 
+#include "support/ablation.hpp"
 #include "support/statistics.hpp"
 
 namespace surefoot::detail {
+namespace {
+
+// In the target's deviations. Without it outliers make the loss noisy, and training stops too soon.
+constexpr double kLossCap = 3;
+
+}  // namespace
 
 HeldOut::HeldOut(Matrix x, Matrix y, const Learner& learner, const std::vector<Scaler>& targets)
     : x_(std::move(x)), y_(std::move(y)), mean_(y_), scale_(y_), targets_(targets) {
@@ -35,6 +42,8 @@ ErrorSummary HeldOut::score(const Learner& learner, const std::optional<Speciali
   for (const Index cell : cells_) {
     const double size = sizes.emplace_back(error(cell, targets_[cell % y_.cols()].scale));
     summary.mean += size / count;
+    const bool is_capped = size > kLossCap && uses_rule("cap on the held-out loss");
+    summary.capped_mean += (is_capped ? kLossCap : size) / count;
     summary.mean_square += size * size / count;
   }
   if (!sizes.empty()) summary.median = quantile(sizes, 0.5);

@@ -19,6 +19,7 @@ struct ErrorSummary {
   double median = 0;
   double mean = 0;
   double mean_square = 0;
+  double capped_mean = 0;  // Each outlier adds a constant to it.
 };
 
 // It judges the targets that are present, in rows inside the learner's fences.

@@ -30,7 +30,7 @@ constexpr Index kMaxSteps = 150'000;
 constexpr Index kMinEpochs = 3;
 constexpr Index kMaxEpochs = 60;
 
-// An epoch is the new best if it lowers the mean error by more than this share of the median
+// An epoch is the new best if it lowers the capped mean error by more than this share of the median
 // error.
 constexpr double kMinImprovement = 0.005;
 
@@ -221,8 +221,8 @@ class Trainer {
       pass(learner, train);
       ++epoch;
       errors = held_out.score(learner, std::nullopt, ticker_);
-      if (errors.mean < best - kMinImprovement * errors.median) {
-        best = errors.mean;
+      if (errors.capped_mean < best - kMinImprovement * errors.median) {
+        best = errors.capped_mean;
         best_epoch = epoch;
       }
       if (folds_ == 1 || epoch <= final_epochs(best_epoch))

@@ -14,6 +14,9 @@ namespace {
 // late.
 constexpr double kLossRate = 0.03;
 
+// In far errors. With more, one label could decide for long.
+constexpr double kMaxLoss = 10;
+
 }  // namespace
 
 PlantStream::PlantStream(const SoftSensorOptions& options, Index inputs)
@@ -88,7 +91,8 @@ void PlantStream::score_rivals(const Row& row, double y) {
   const double unit = judge_.far_error(row.is_stale);
   if (std::isinf(unit)) return;
   Panel::PerRival errors = row.guesses;
-  for (double& error : errors) error = error == y ? 0 : clip((error - y) / unit, kLargestReading);
+  const double cap = uses_rule("cap on a rival's loss") ? kMaxLoss : kLargestReading;
+  for (double& error : errors) error = error == y ? 0 : clip((error - y) / unit, cap);
   standings_of(row).see(errors, kLossRate);
 }
 

@@ -115,6 +115,8 @@ class SoftSensor(StreamModel):
         """
         with self._turn:
             is_plain = type(x) is np.ndarray and x.dtype.kind == "f"
+            if is_plain and self._stamper is None:  # It has no label to check.
+                return Estimate(*self._core.update(x), copy(self._input_names))
             numbers = x if is_plain else self._reader.row(x)
             if numbers is not None:
                 fields = self._take_row(x, "x", lambda _: self._core.update(numbers), cells=numbers)
