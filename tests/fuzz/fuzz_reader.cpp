@@ -87,7 +87,7 @@ bool use(Forecaster model) {
 
 bool use(SoftSensor model) {
   const Matrix y = rows_of(1);
-  model.run(rows_of(model.n_inputs().value_or(1)), {y.data(), y.size()});
+  model.run(rows_of(model.n_inputs().value_or(1)), {y.data(), y.size()}, 1);
   model.label(1, std::min(model.options().max_delay, model.n_seen() - 1));
   return true;
 }
