@@ -2,7 +2,6 @@
 
 import typing as _typing
 
-from surefoot._elms import compiled as _elms
 from surefoot._regression.compiled_filter import Mlp
 from surefoot._regression.filter import KalmanFilter
 
@@ -14,4 +13,6 @@ if not _typing.TYPE_CHECKING:
         """Pickles of format 2 name the ELM's private core here."""
         if name != "Elm":
             raise AttributeError(f"module 'surefoot.core' has no attribute {name!r}")
-        return _elms.Elm
+        from surefoot._elms.compiled import Elm
+
+        return Elm

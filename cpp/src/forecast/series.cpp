@@ -1,5 +1,6 @@
 #include "forecast/series.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -58,11 +59,9 @@ constexpr Index kLeastRowsForRange = 20;
 bool ends_wild(const Context& context) {
   const Index last = context.rows() - 1;
   if (last < kLeastRowsForRange || context.is_zero[last] > 0) return false;  // 0 is a closure.
-  float least = context.kept[0], most = least;
-  for (Index t = 1; t < last; ++t)
-    least = std::min(least, context.kept[t]), most = std::max(most, context.kept[t]);
-  const float room = kWildRanges * (most - least), value = context.kept[last];
-  return room > 0 && (value > most + room || value < least - room);
+  const auto [least, most] = std::minmax_element(&context.kept[0], &context.kept[last]);
+  const float room = kWildRanges * (*most - *least), value = context.kept[last];
+  return room > 0 && (value > *most + room || value < *least - room);
 }
 
 }  // namespace
@@ -162,28 +161,28 @@ void Series::learn_again(Index rows_to_come) {
 
 std::optional<Effects> Series::find_effects(const Window& window, const Matrix& exog,
                                             Index first_position) const {
-  if (rows_for_effects(meaning_, cycles(), window_.columns()) == 0) return {};
+  if (rows_for_effects(meaning_, cycles(), window.columns()) == 0) return {};
   return Effects(window, exog, meaning_, first_position, cycles());
 }
 
 Distribution Series::forecast(const Matrix& exog, const std::vector<double>& levels,
                               Index first_position) const {
-  return forecast_from(window_, exog, levels, first_position);
+  const bool bridges = options_.max_burst > 0 && std::isfinite(options_.outlier_threshold);
+  return forecast_from(window_, bridges, exog, levels, first_position);
 }
 
-Distribution Series::forecast_from(const Window& window, const Matrix& exog,
+Distribution Series::forecast_from(const Window& window, bool skips_wild_end, const Matrix& exog,
                                    const std::vector<double>& levels, Index first_position) const {
   const Index origin = window.last_value_row(window.rows()), count = exog.rows();
   const Index gap = window.steps() - 1 - window.step(origin);
   const std::optional<Effects> effects = find_effects(window, exog, first_position);
   const Outlook outlook = effects ? Outlook(effects->adjusted(), network_cycles())
                                   : Outlook(window, origin, network_cycles());
-  const bool bridges = options_.max_burst > 0 && std::isfinite(options_.outlier_threshold);
-  if (&window == &window_ && bridges && ends_wild(outlook.context()) &&
+  if (skips_wild_end && ends_wild(outlook.context()) &&
       uses_rule("a wild last value is left out of the forecast")) {
     Window without = window;
     without.flag(origin);
-    return forecast_from(without, exog, levels, first_position);
+    return forecast_from(without, false, exog, levels, first_position);
   }
   std::vector<Index> steps(count);
   std::iota(steps.begin(), steps.end(), gap + (effects ? effects->closed_since() : 0));

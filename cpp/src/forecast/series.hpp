@@ -46,7 +46,7 @@ class Series {
   Index capacity(Index columns) const;
   void learn_again(Index rows_to_come);
   void set_categories();
-  Distribution forecast_from(const Window& window, const Matrix& exog,
+  Distribution forecast_from(const Window& window, bool skips_wild_end, const Matrix& exog,
                              const std::vector<double>& levels, Index first_position) const;
   std::optional<Effects> find_effects(const Window& window, const Matrix& exog,
                                       Index first_position) const;

@@ -118,8 +118,7 @@ class ELMEstimator(Estimator):
         """Unlike a pickle, a copy keeps the rows."""
         twin = type(self).__new__(type(self))
         with self._turn:
-            state = {name: value for name, value in vars(self).items() if name != "_turn"}
-            twin.__dict__.update(copy.deepcopy(state, memo))
+            twin.__dict__.update(copy.deepcopy(vars(self), memo))
         return twin
 
     def _options(self) -> Options:

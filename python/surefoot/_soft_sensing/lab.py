@@ -179,8 +179,10 @@ def find_arrivals(
             "index of stamps, or give delay in rows"
         )
     drawn = record.stamps(samples) if drawn is None else drawn
-    known = drawn + delays.as_unit("us").asi8 if delays.dtype.kind == "m" else None
-    known = record.instants(delays, "delay") if known is None else known
+    if delays.dtype.kind == "m":
+        known = drawn + delays.as_unit("us").asi8
+    else:
+        known = record.instants(delays, "delay")
     if (is_early := known < drawn).any():
         raise ValueError(
             f"delay has the result of {record.show(drawn[is_early][0])} arrive at "
